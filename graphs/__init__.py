@@ -1,0 +1,1 @@
+"""LangGraph wiring, a module per method."""

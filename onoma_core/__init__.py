@@ -1,0 +1,1 @@
+"""Documents, labels, grounding, file formats, LLM access and run folders."""

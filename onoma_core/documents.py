@@ -1,0 +1,58 @@
+"""The records that every step reads and writes."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+Status = Literal["ok", "partial", "failed"]
+
+
+class Span(NamedTuple):
+    """Offsets in code points, end exclusive."""
+
+    start: int
+    end: int
+
+    def overlaps(self, other: "Span") -> bool:
+        return self.start < other.end and other.start < self.end
+
+    def contains(self, other: "Span") -> bool:
+        return self.start <= other.start and other.end <= self.end
+
+
+class Mention(NamedTuple):
+    """What a model wrote down: a string and a label, not yet found in the text."""
+
+    text: str
+    label: str
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class Entity:
+    """A labelled span. `text` is always `document.text[start:end]`; `score` is between 0 and 1."""
+
+    start: int
+    end: int
+    text: str
+    label: str
+    score: float = 1.0
+
+    @property
+    def span(self) -> Span:
+        return Span(self.start, self.end)
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """One input, gold or result record.
+
+    `reason` says why the status is not `ok`. `meta` holds the input's other fields, unchanged.
+    Agents never receive a document, only a sentence's text, so gold cannot reach a prompt.
+    """
+
+    id: str
+    text: str
+    entities: tuple[Entity, ...] = ()
+    status: Status = "ok"
+    reason: str | None = None
+    meta: Mapping[str, Any] = field(default_factory=dict)

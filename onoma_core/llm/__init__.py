@@ -1,0 +1,1 @@
+"""LLM backends, and the gateway and cache that every call goes through."""

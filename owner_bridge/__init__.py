@@ -1,0 +1,1 @@
+"""OWNER's mention encoder, clustering and naming of types."""

@@ -1,0 +1,1 @@
+"""Prompt templates, and the reader of each one's answer."""
