@@ -69,15 +69,15 @@ def _blocks(text: str) -> Iterator[Span]:
     in_list = False
     for line in _LINE.finditer(text):
         content = line.group()
+        marker = _LIST_MARKER.match(content)
         if not content.strip() or _WHOLE_LINE_BLOCK.match(content):
             yield Span(start, line.start())
             yield Span(*line.span())
             start, in_list = line.end(), False
-        elif marker := _LIST_MARKER.match(content):
-            # A wrapped line may start with a number: "Apollo\n11. Then..." is no list.
-            if in_list or start == line.start() or marker["number"] in (None, "1"):
-                yield Span(start, line.start())
-                start, in_list = line.start(), True
+        # A wrapped line may start with a number: "Apollo\n11. Then..." is no list.
+        elif marker and (in_list or start == line.start() or marker["number"] in (None, "1")):
+            yield Span(start, line.start())
+            start, in_list = line.start(), True
         if content.endswith("\u2029"):
             yield Span(start, line.end())
             start, in_list = line.end(), False
