@@ -45,10 +45,10 @@ def read_mentions(raw: str, labels: LabelSet | None, *, truncated: bool = False)
     found, cut_off = Findings(labels), False
     if not _OWN_LINE.search(answer):
         found, cut_off = _read_json(answer, labels)
-    if not found.mentions:
+    if not found.mentions and not cut_off:
         in_lines = read_lines(answer.rpartition("\n")[0] if truncated else answer, labels)
-        if in_lines.mentions or not (found.says_none or found.unread_items or cut_off):
-            found, cut_off = in_lines, False
+        if in_lines.mentions or not (found.says_none or found.unread_items):
+            found = in_lines
 
     if cut_off or truncated:
         problem = "the answer was cut off"

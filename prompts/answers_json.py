@@ -4,7 +4,7 @@ from typing import Any
 
 import regex
 
-from prompts.answers_lines import Findings, read_labelled_item
+from prompts.answers_lines import LABEL_LIKE, Findings, read_labelled_item
 
 _TEXT_KEYS = (
     "text", "mention", "entitytext", "entityname", "span", "word", "name", "phrase", "surface", "value",
@@ -36,7 +36,6 @@ _COMMENT_KEYS = (
     "response",
     "status",
 )
-_LABEL_LIKE = regex.compile(r"[\w/&-]+(?: [\w/&-]+){0,3}")
 
 
 def plain_key(key: object) -> str:
@@ -83,7 +82,6 @@ def _as_pair(items: list | tuple) -> tuple[str, str] | None:
 
 
 def _read_object(fields: dict, found: Findings, label: str | None) -> None:
-    # The keys of {"name": "PER"} and of {"PER": [...]} are data, whatever they look like.
     named = {plain_key(key): value for key, value in fields.items()}
     text_key = next((key for key in _TEXT_KEYS if _is_text(named.get(key))), None)
     label_key = next((k for k in _LABEL_KEYS if k != text_key and isinstance(named.get(k), str)), None)
@@ -99,9 +97,10 @@ def _read_object(fields: dict, found: Findings, label: str | None) -> None:
     elif wrapped:
         for value in wrapped:
             read_value(value, found, named[label_key] if label_key else label)
+    # The keys of {"name": "PER"} and of {"PER": [...]} are data, whatever they look like.
     elif text_key and not found.is_label(named[text_key]) and not any(map(found.is_label, fields)):
         found.add(str(named[text_key]), label)
-    elif label_key and plain_key(label_key) != "entity" and not any(map(found.is_label, fields)):
+    elif label_key and label_key != "entity" and not any(map(found.is_label, fields)):
         found.unread_items += 1
     else:
         for key, value in fields.items():
@@ -119,7 +118,7 @@ def _read_entry(key: str, value: Any, found: Findings) -> None:
     elif plain_key(key) in _COMMENT_KEYS:
         return
     elif isinstance(value, str):
-        found.add(key, value if _LABEL_LIKE.fullmatch(value) else None)
+        found.add(key, value if LABEL_LIKE.fullmatch(value) else None)
     elif isinstance(value, dict) and any(plain_key(field) in _LABEL_KEYS for field in value):
         read_value({"entity": key} | value, found)
     elif isinstance(value, list) and value and all(map(found.is_label, value)):

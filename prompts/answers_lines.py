@@ -11,7 +11,10 @@ BULLET = regex.compile(r"(?:[-*+•]|\d{1,3}[.)])(?:\s+|$)")
 NOTHING = regex.compile(
     r"[\s*_`\"']*(?:none|n/a|not an entity|no (?:named )?entit(?:y|ies)(?: found)?)[\s*_`\"'.]*", regex.I
 )
+LABEL_LIKE = regex.compile(r"[\w/&-]+(?: [\w/&-]+){0,3}")
 
+_HEADING = regex.compile(r".*:\**|#+ .+|\*\*[^*]+\*\*")
+_PREAMBLE = regex.compile(r"\b(?:answer|entities|results?|output|here|following|found)\b", regex.I)
 _EMPHASIS = "*`\"' \t"
 _BRACKETED_LABEL = regex.compile(r"(?<text>.*\S)\s*[(\[](?<label>[^()\[\]]+)[)\]][.,;]?")
 _SEPARATOR = regex.compile(r":\**\s|\s(?:[-–—=]|[-=]>|→)\s|\t")
@@ -59,7 +62,7 @@ def without_bullet(line: str) -> str:
 def read_lines(answer: str, labels: LabelSet | None) -> Findings:
     found = Findings(labels)
     lines = answer_lines(answer)
-    heading = found.only_label if all(BULLET.match(line) or line.endswith(":") for line in lines) else None
+    heading = found.only_label if all(map(BULLET.match, lines)) else None
     columns = (0, 1)
     for line, following in zip(lines, [*lines[1:], ""], strict=False):
         item = without_bullet(line)
@@ -72,12 +75,16 @@ def read_lines(answer: str, labels: LabelSet | None) -> Findings:
             found.add(cells[columns[0]], cells[columns[1]])
         elif NOTHING.fullmatch(item):
             found.says_none = True
-        elif label := _heading_label(line, found):
-            heading = label
+        elif _is_heading(line, found):
+            heading = _heading_label(item.strip(_EMPHASIS + "#:"), found)
         elif read_labelled_item(item, found):
             continue
         elif BULLET.match(line):
             found.add(item, heading)
+    # Prose has brackets and headings too, so unknown labels need a known one, or a bar, beside them.
+    if labels is not None and "|" not in answer and not any(found.is_label(m.label) for m in found.mentions):
+        found.unread_items += len(found.mentions)
+        found.mentions.clear()
     return found
 
 
@@ -91,9 +98,7 @@ def read_labelled_item(item: str, found: Findings) -> bool:
         return True
     if bracketed := _BRACKETED_LABEL.fullmatch(item):
         label = bracketed["label"].strip(_EMPHASIS)
-        # Prose has brackets too, so a label outside the set counts only beside one that is in it.
-        off_schema = label.isupper() and (found.labels is None or bool(found.mentions))
-        if found.is_label(label) or off_schema or NOTHING.fullmatch(label):
+        if found.is_label(label) or label.isupper() or NOTHING.fullmatch(label):
             found.add(bracketed["text"], label)
             return True
     separators = list(_SEPARATOR.finditer(item))
@@ -111,17 +116,17 @@ def read_labelled_item(item: str, found: Findings) -> bool:
     return False
 
 
-def _heading_label(line: str, found: Findings) -> str | None:
-    if not (
-        line.endswith((":", ":**")) or regex.fullmatch(r"#+ .+|\*\*[^*]+\*\*", line) or found.is_label(line)
-    ):
-        return None
-    title = without_bullet(line).strip(_EMPHASIS + "#:")
-    # An unknown title still ends the section before it; its bullets must not take that label.
-    is_preamble = len(title.split()) > 3 or regex.search(
-        r"(?i)\b(?:answer|entities|results?|output)\b", title
-    )
-    return _label_named(title, found) or (None if is_preamble else found.only_label or title)
+def _is_heading(line: str, found: Findings) -> bool:
+    return found.is_label(line) or (" | " not in line and _HEADING.fullmatch(line) is not None)
+
+
+def _heading_label(title: str, found: Findings) -> str | None:
+    """The label of the bullets under a heading. An unknown one still ends the section before it."""
+    if named := _label_named(title, found):
+        return named
+    if _PREAMBLE.search(title):
+        return found.only_label
+    return title if LABEL_LIKE.fullmatch(title) else None
 
 
 def _label_named(title: str, found: Findings) -> str | None:

@@ -120,7 +120,7 @@ def _find_layout(rows: Sequence[Sequence[str]]) -> _Layout:
     if bare:
         tag = width - 1
     others = [n for n in range(width) if n != tag]
-    token = next((n for n in others[:-1] if not _is_index_column(columns[n])), others[-1])
+    token = next((n for n in others[:-1] if _holds_words(columns[n])), others[-1])
     return _Layout(width, token, tag, bare)
 
 
@@ -130,10 +130,14 @@ def _is_tag_column(column: Sequence[str]) -> bool:
     return len(tags) == len(column) or (2 * len(tags) >= len(column) and set(tags) != {"O"})
 
 
-def _is_index_column(column: Sequence[str]) -> bool:
+def _holds_words(column: Sequence[str]) -> bool:
+    """False for the columns that come before the tokens: a document's name, or a running index."""
+    repeats = sum(a == b for a, b in pairwise(column))
+    if repeats >= max(0.7 * len(column), 3):
+        return False
     numbers = [int(cell) for cell in column if cell.isdecimal() and len(cell) < 10]
     counts_up = all(b in (0, 1, a, a + 1) for a, b in pairwise(numbers))
-    return len(numbers) >= 0.9 * len(column) and (counts_up or len(numbers) > 20)
+    return len(numbers) < 0.9 * len(column) or not (counts_up or len(numbers) > 20)
 
 
 def _sentences(lines: Iterable[str], layout: _Layout, source: str) -> Iterator[tuple[int, list[list[str]]]]:

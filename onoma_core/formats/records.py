@@ -94,7 +94,8 @@ def _entity(item: object, text: str, place: str) -> Entity:
     start, end, label, score = item["start"], item["end"], item["label"], item.get("score", 1.0)
     if type(start) is not int or type(end) is not int or not 0 <= start < end <= len(text):
         raise InputError(
-            f"{place} runs from {start!r} to {end!r}. Give whole numbers with 0 <= start < end <= {len(text)}."
+            f"{place} runs from {start!r} to {end!r}. "
+            f"Give whole numbers with 0 <= start < end <= {len(text)}."
         )
     if item.get("text", text[start:end]) != text[start:end]:
         raise InputError(

@@ -17,13 +17,15 @@ def read_text(path: Path) -> str:
         content = path.read_bytes()
     except OSError as error:
         raise _unreadable(path, error) from error
-    # No threshold: text that is full of symbols is still text.
-    decoded = charset_normalizer.from_bytes(
+    # The library scores how much text looks like prose. That must neither reject text full of
+    # symbols nor put Windows-1252 ahead of valid Unicode.
+    readings = charset_normalizer.from_bytes(
         content,
         cp_isolation=["utf_8", "utf_16", "cp1252"],
         threshold=float("inf"),
         preemptive_behaviour=False,
-    ).best()
+    )
+    decoded = min(readings, key=lambda reading: reading.encoding == "cp1252", default=None)
     if decoded is None or "\0" in (text := str(decoded)):
         raise InputError(
             f"{path} is binary, or in an encoding that Onoma does not read. Save it as UTF-8 text."
