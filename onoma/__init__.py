@@ -1,0 +1,44 @@
+"""Onoma: from raw text to named entities, with no labelled data."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from onoma_core.documents import Document, Entity
+from onoma_core.errors import BackendError, CacheMissError, InputError, OnomaError
+
+if TYPE_CHECKING:
+    from evals.evaluation import Evaluation
+    from onoma.evaluating import evaluate
+    from onoma.extracting import Extraction, aextract, extract
+    from onoma_core.labels import Label
+
+# Loaded on first use, so that the command line starts at once.
+_HOMES = {
+    "Evaluation": "evals.evaluation",
+    "Extraction": "onoma.extracting",
+    "Label": "onoma_core.labels",
+    "aextract": "onoma.extracting",
+    "evaluate": "onoma.evaluating",
+    "extract": "onoma.extracting",
+}
+
+__all__ = [
+    "BackendError",
+    "CacheMissError",
+    "Document",
+    "Entity",
+    "Evaluation",
+    "Extraction",
+    "InputError",
+    "Label",
+    "OnomaError",
+    "aextract",
+    "evaluate",
+    "extract",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'onoma' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)

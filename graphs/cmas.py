@@ -1,0 +1,96 @@
+"""CMAS (Wang et al., 2025): a self-annotated pool, then three cooperating agents per sentence."""
+
+import sys
+from dataclasses import asdict, replace
+
+from langgraph.graph import END, START, StateGraph
+from langgraph.runtime import Runtime
+
+from agents.discriminator import score_demonstrations
+from agents.feature_extractor import extract_features
+from agents.feature_mining import mine_features, with_pseudo_labels
+from agents.predictor import predict
+from agents.retrieval import Pool
+from agents.self_annotator import as_demonstration, self_annotate
+from graphs.method import Context, FitState, Method, SentenceState, chain, sentence_trace
+from prompts.cmas import Case, Demonstration
+
+
+class PoolState(FitState, total=False):
+    demonstrations: list[Demonstration]
+
+
+class CaseState(SentenceState, total=False):
+    case: Case
+
+
+async def self_annotator(state: PoolState, runtime: Runtime[Context]) -> PoolState:
+    bench = runtime.context.bench
+    annotations = await bench.each(
+        "Annotating the pool",
+        lambda text: self_annotate(bench, text, bench.settings.samples),
+        state["sample"],
+    )
+    return {
+        "demonstrations": [shown for a in annotations if (shown := as_demonstration(a, bench.settings))],
+        "traces": [sentence_trace(a.tally.text, a.outcome, [a.step]) for a in annotations],
+    }
+
+
+async def feature_miner(state: PoolState, runtime: Runtime[Context]) -> PoolState:
+    bench = runtime.context.bench
+    features = mine_features(state["demonstrations"], bench.labels.names)
+    pool = await with_pseudo_labels(state["demonstrations"], features, bench.embedder)
+    return {
+        "fitted": Pool(pool, await bench.embedder.embed([shown.text for shown in pool])),
+        "saved": {"features": features, "pool": [asdict(shown) for shown in pool]},
+    }
+
+
+async def retriever(state: CaseState, runtime: Runtime[Context]) -> CaseState:
+    bench, text = runtime.context.bench, state["text"]
+    pool: Pool = runtime.context.fitted
+    found = []
+    if pool.demonstrations:
+        found = pool.retrieve(text, (await bench.embedder.embed([text]))[0], bench.settings)
+    listed = [asdict(shown) | {"similarity": round(similarity, 3)} for shown, similarity in found]
+    return {
+        "case": Case(text, bench.labels, bench.style, bench.settings.nested, [shown for shown, _ in found]),
+        "steps": [{"agent": "retriever", "demonstrations": listed}],
+    }
+
+
+async def extractor(state: CaseState, runtime: Runtime[Context]) -> CaseState:
+    features, step = await extract_features(runtime.context.bench, state["case"])
+    return {"case": replace(state["case"], features=features), "steps": [step]}
+
+
+async def discriminator(state: CaseState, runtime: Runtime[Context]) -> CaseState:
+    helpfulness, step = await score_demonstrations(runtime.context.bench, state["case"])
+    return {"case": replace(state["case"], helpfulness=helpfulness), "steps": [step]}
+
+
+async def predictor(state: CaseState, runtime: Runtime[Context]) -> CaseState:
+    annotation, steps = await predict(runtime.context.bench, state["case"])
+    return {"outcome": annotation.outcome, "steps": steps}
+
+
+async def _after_retrieval(state: CaseState) -> str:
+    return "extractor" if state["case"].demonstrations else "predictor"
+
+
+METHOD = Method(
+    sentence_graph=StateGraph(CaseState, context_schema=Context)
+    .add_node(retriever)
+    .add_sequence([extractor, discriminator, predictor])
+    .add_edge(START, "retriever")
+    .add_conditional_edges("retriever", _after_retrieval, ["extractor", "predictor"])
+    .add_edge("predictor", END)
+    .compile(),
+    fit_graph=chain(PoolState, self_annotator, feature_miner),
+)
+
+if __name__ == "__main__":
+    from onoma.cli import main
+
+    main(["eval", "--method", "cmas", *sys.argv[1:]])

@@ -1,0 +1,43 @@
+"""The `onoma` command. Each command imports what it needs when it runs, so that help is instant."""
+
+import sys
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+from onoma.commands import cache, evaluate, extract, trace
+from onoma_core.errors import OnomaError
+
+app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+app.command("extract", no_args_is_help=True)(extract.command)
+app.command("eval", no_args_is_help=True)(evaluate.command)
+app.command("trace", no_args_is_help=True)(trace.command)
+app.add_typer(cache.app, name="cache")
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"onoma {version('onoma')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """From raw text to named entities, with no labelled data."""
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    try:
+        app(arguments, prog_name="onoma")
+    except (OnomaError, OSError) as error:
+        from onoma.terminal import printable
+
+        print(f"Error: {printable(str(error))}", file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,43 @@
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from graphs.registry import DEFAULT_METHOD, METHODS
+from onoma.commands.shared import calls_a_model
+from onoma_core.documents import Document
+
+if TYPE_CHECKING:
+    from onoma.options import Options
+
+_SHOWN_DOCUMENTS = 10
+
+
+@calls_a_model
+def command(
+    options: "Options",
+    inputs: Annotated[list[Path], Argument(help="Text, Markdown, JSONL or CoNLL files, or folders of them.")],
+    labels: Annotated[str, Option(help="Names with commas between them, or a labels.yaml.")],
+    method: Annotated[str, Option(help=f"One of {', '.join(METHODS)}.")] = DEFAULT_METHOD,
+) -> bool:
+    """Find the entities of given types in your own text.
+
+    Example: onoma extract notes.txt --labels person,organization,location
+    """
+    from onoma import terminal
+    from onoma.extracting import stream_extraction
+    from onoma_core.concurrency import run_blocking
+
+    first: list[Document] = []
+    troubled: list[Document] = []
+
+    def keep(document: Document) -> None:
+        if len(first) < _SHOWN_DOCUMENTS:
+            first.append(document)
+        elif document.status != "ok" and len(troubled) < _SHOWN_DOCUMENTS:
+            troubled.append(document)
+
+    summary = run_blocking(stream_extraction(inputs, labels, method, options, keep))
+    terminal.show_documents(first + troubled, sum(summary.counts.values()))
+    terminal.show_summary(summary)
+    return summary.ok

@@ -1,0 +1,74 @@
+"""The options of every command that calls a model."""
+
+import inspect
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Exit, Option
+
+from onoma_core.errors import InputError
+
+CacheFolder = Annotated[
+    Path | None,
+    Option("--cache", metavar="DIR", help="The cache's folder. [default: ONOMA_CACHE, or the user's cache]"),
+]
+
+
+def _shared(
+    *,
+    out: Annotated[
+        Path | None, Option(metavar="RUN", help="The run folder. [default: under onoma-runs/]")
+    ] = None,
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace a different run in that folder.")] = False,
+    backend: Annotated[
+        str | None,
+        Option(
+            help="local, openai, gpt-3.5, llama3, qwen, ollama, or an entry of onoma.toml. [default: local]"
+        ),
+    ] = None,
+    model: Annotated[str | None, Option(help="The chat model, in place of the backend's own.")] = None,
+    base_url: Annotated[str | None, Option(help="The address of an OpenAI-compatible server.")] = None,
+    concurrency: Annotated[int | None, Option(help="How many requests may be in flight.")] = None,
+    cache: CacheFolder = None,
+    offline: Annotated[bool, Option("--offline", help="Replay from the cache, and load no model.")] = False,
+    pool: Annotated[int | None, Option(help="How many unlabelled sentences to learn from.")] = None,
+    seed: Annotated[int | None, Option(help="Seeds every sample. [default: 0]")] = None,
+    nested: Annotated[bool | None, Option("--nested/--flat", help="Whether entities may nest.")] = None,
+    settings: Annotated[
+        list[str] | None, Option("--set", metavar="NAME=VALUE", help="Change a setting of the method.")
+    ] = None,
+) -> None:
+    """Only its signature is used."""
+
+
+def calls_a_model(command: Callable[..., bool]) -> Callable[..., None]:
+    """Adds the shared options, which reach the command as its first argument, and a progress bar.
+
+    The command returns whether every document is `ok`.
+    """
+    shared = inspect.signature(_shared).parameters
+
+    @wraps(command)
+    def with_options(**given: Any) -> None:
+        from onoma.terminal import progress_bars
+
+        options = {name: given.pop(name) for name in shared}
+        options["settings"] = dict(map(_name_and_value, options["settings"] or []))
+        with progress_bars() as progress:
+            ok = command(options | {"progress": progress}, **given)
+        raise Exit(0 if ok else 1)
+
+    own = list(inspect.signature(command).parameters.values())[1:]
+    signature = inspect.Signature([*own, *shared.values()])
+    vars(with_options)["__signature__"] = signature
+    with_options.__annotations__ = {name: p.annotation for name, p in signature.parameters.items()}
+    return with_options
+
+
+def _name_and_value(setting: str) -> tuple[str, str]:
+    name, equals, value = setting.partition("=")
+    if not equals:
+        raise InputError(f"--set {setting} has no value. Write it as --set samples=3.")
+    return name.strip().replace("-", "_"), value.strip()

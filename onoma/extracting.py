@@ -1,0 +1,64 @@
+"""`extract`: entities of given types, from texts or files."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Unpack, overload
+
+from graphs.registry import DEFAULT_METHOD
+from graphs.runner import run_method
+from onoma.options import Inputs, Options, as_source, given_settings, open_session
+from onoma_core.concurrency import run_blocking
+from onoma_core.documents import Document
+from onoma_core.formats.labels_file import load_labels
+from onoma_core.labels import Label
+from onoma_core.runs.summary import RunSummary
+from onoma_core.settings import make_settings
+
+Labels = str | Path | Sequence[str | Label] | Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Extraction(Sequence[Document]):
+    """The documents in input order. Check `summary.ok`, or each document's `status`."""
+
+    documents: list[Document]
+    summary: RunSummary
+
+    @overload
+    def __getitem__(self, index: int) -> Document: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Document]: ...
+    def __getitem__(self, index: int | slice) -> Document | list[Document]:
+        return self.documents[index]
+
+    def __len__(self) -> int:
+        return len(self.documents)
+
+
+def extract(
+    inputs: Inputs, labels: Labels, *, method: str = DEFAULT_METHOD, **options: Unpack[Options]
+) -> Extraction:
+    """Find the entities in a text, in several texts or records, or in the files at one or more `Path`s.
+
+    Writes a run folder, like `onoma extract`. docs/python.md describes the options.
+    """
+    return run_blocking(aextract(inputs, labels, method=method, **options))
+
+
+async def aextract(
+    inputs: Inputs, labels: Labels, *, method: str = DEFAULT_METHOD, **options: Unpack[Options]
+) -> Extraction:
+    """`extract`, for async code."""
+    documents: list[Document] = []
+    summary = await stream_extraction(inputs, labels, method, options, documents.append)
+    return Extraction(documents, summary)
+
+
+async def stream_extraction(
+    inputs: Inputs, labels: Labels, method: str, options: Options, on_document: Callable[[Document], object]
+) -> RunSummary:
+    session, settings = open_session(options), make_settings(**given_settings(options))
+    return await run_method(
+        method, as_source(inputs), load_labels(labels), settings, session, on_document=on_document
+    )

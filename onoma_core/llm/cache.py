@@ -1,0 +1,89 @@
+"""The disk cache of model outputs: JSON text under hashed keys, never evicted and never unpickled."""
+
+import hashlib
+import json
+import os
+import sqlite3
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Any, Self
+
+import diskcache
+from platformdirs import user_cache_path
+
+from onoma_core.errors import CacheMissError, InputError
+
+# Part of every key. Changing it, or anything else that goes into a key, orphans users' answers.
+FORMAT = 1
+
+
+def default_cache_folder() -> Path:
+    return Path(os.environ.get("ONOMA_CACHE") or user_cache_path("onoma") / "calls")
+
+
+def digest(*parts: Any) -> str:
+    return hashlib.sha256(json.dumps([FORMAT, *parts], sort_keys=True).encode()).hexdigest()
+
+
+class _TextOnlyDisk(diskcache.Disk):
+    """diskcache unpickles any row that is marked as pickled, so a planted row could run code."""
+
+    def store(self, value: str, read: bool, key: Any = None) -> tuple[int, int, None, str]:
+        return len(value), diskcache.core.MODE_RAW, None, value
+
+    def fetch(self, mode: int, filename: str | None, value: Any, read: bool) -> str | None:
+        return value if mode == diskcache.core.MODE_RAW and isinstance(value, str) else None
+
+    def get(self, key: Any, raw: bool) -> str | None:
+        return key if raw and isinstance(key, str) else None
+
+
+class Cache:
+    """Keys are `kind:digest`. `on_use` hears of each one that is found or written."""
+
+    def __init__(self, folder: Path | None = None) -> None:
+        self.folder = (folder or default_cache_folder()).expanduser()
+        self.on_use: Callable[[str], object] = lambda key: None
+        try:
+            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self._store = diskcache.Cache(str(self.folder), disk=_TextOnlyDisk, eviction_policy="none")
+        except (OSError, sqlite3.DatabaseError) as error:
+            raise InputError(
+                f"Cannot open the cache in {self.folder}: {error}. Choose another folder with --cache."
+            ) from error
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._store.close()
+
+    def get(self, key: str) -> Any:
+        """The stored value, or None. A damaged entry counts as missing."""
+        try:
+            value = json.loads(self._store.get(key, retry=True) or "null")
+        except ValueError:
+            return None
+        if value is not None:
+            self.on_use(key)
+        return value
+
+    def put(self, entries: Iterable[tuple[str, Any]]) -> None:
+        """Store all of the entries or none."""
+        with self._store.transact(retry=True):
+            for key, value in entries:
+                self._store.set(key, json.dumps(value), retry=True)
+                self.on_use(key)
+
+    def miss(self, wanted: str) -> CacheMissError:
+        return CacheMissError(
+            f"Offline, and the cache in {self.folder} has no {wanted}. Use the same input and options as "
+            "the first run, add its calls with `onoma cache import`, or leave out --offline."
+        )
+
+    def __iter__(self) -> Iterator[str]:
+        return (key for key in self._store if key)
+
+    @property
+    def bytes_on_disk(self) -> int:
+        return sum(file.stat().st_size for file in self.folder.glob("cache.db*"))

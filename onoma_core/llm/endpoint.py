@@ -1,0 +1,184 @@
+"""Any OpenAI-compatible server, with the only retry layer between Onoma and it."""
+
+import asyncio
+import os
+import random
+import time
+from collections.abc import Sequence
+from typing import Any
+
+import openai
+from langchain_core.messages import convert_to_messages
+from langchain_core.outputs import LLMResult
+from langchain_openai import ChatOpenAI
+
+from onoma_core.errors import BackendError
+from onoma_core.llm import endpoint_errors as errors
+from onoma_core.llm.config import PRESETS, BackendConfig
+from onoma_core.llm.requests import Answer, Ballot, Draw, Finish, Request
+
+FIRST_WAIT = 0.5
+MAX_WAIT = 120
+# A server that has never answered is most likely not running; one that hangs costs minutes a try.
+_RETRIES_UNANSWERED = 2
+# This many different requests failing in a row is the server's fault, and no sentence's.
+_MAX_FAILURES_IN_A_ROW = 25
+_BYTES_PER_TOKEN = 3
+
+
+class Endpoint:
+    def __init__(self, config: BackendConfig) -> None:
+        if not config.base_url:
+            raise BackendError(f"The backend {config.name!r} needs an address. Give one with --base-url.")
+        self._config = config
+        self._key = os.environ.get(config.api_key_env or "", "").strip()
+        if not self._key and config.base_url == PRESETS["openai"]["base_url"]:
+            raise BackendError(f"The backend {config.name!r} needs a key. Put it in {config.api_key_env}.")
+        # A client of our own, since the shared one is tied to the event loop that first used it.
+        self._http = openai.DefaultAsyncHttpxClient(follow_redirects=False)
+        self._chat = ChatOpenAI(
+            model=config.model,
+            base_url=config.base_url,
+            api_key=self._read_key,
+            timeout=config.timeout,
+            max_retries=0,
+            http_async_client=self._http,
+            use_responses_api=False,
+            disable_streaming=True,
+            cache=False,
+        )
+        allowed = {"n": config.n, "response_format": config.json_schema, "temperature": config.temperature}
+        self._unsupported = {name for name, supported in allowed.items() if not supported}
+        self._reached = False
+        self._paused_until = 0.0
+        self._failing: set[Request] = set()
+
+    async def _read_key(self) -> str:
+        return self._key or "none"
+
+    @property
+    def samples_at_once(self) -> bool:
+        return "n" not in self._unsupported
+
+    async def close(self) -> None:
+        await self._http.aclose()
+
+    async def complete(self, request: Request | Ballot, draws: Sequence[Draw]) -> list[Answer]:
+        if isinstance(request, Ballot):
+            raise TypeError("Only the in-process backend gives probabilities.")
+        if self._exceeds_context(request):
+            return [Answer("the prompt is too long for the backend's `context`", "too_long")] * len(draws)
+        left_out: set[str] = set()
+        retries = 0
+        while True:
+            await asyncio.sleep(self._paused_until - time.monotonic())
+            body = self._body(request, draws, left_out | self._unsupported)
+            try:
+                result = await self._chat.agenerate([convert_to_messages(request.messages)], extra_body=body)
+                answers = _answers(result)
+            # The wrapper raises the built-in ones on a reply that is not a chat completion.
+            except (openai.APIError, ValueError, LookupError, TypeError, AttributeError) as error:
+                self._stop_if_fatal(error)
+                if errors.is_too_long(error):
+                    return [Answer(self._describe(error), "too_long")] * len(draws)
+                sent = [name for name in errors.OPTIONAL_PARAMETERS if name in body]
+                if parameter := errors.refused_parameter(error, sent):
+                    left_out.add(parameter)
+                elif await self._wait_to_retry(error, retries):
+                    retries += 1
+                else:
+                    return [self._give_up(request, error)] * len(draws)
+                continue
+            self._reached = True
+            self._failing.clear()
+            self._unsupported |= left_out
+            if len(answers) < len(draws):
+                self._unsupported.add("n")
+            return answers[: len(draws)]
+
+    def _exceeds_context(self, request: Request) -> bool:
+        size = sum(len(message.content.encode()) for message in request.messages) // _BYTES_PER_TOKEN
+        return self._config.context is not None and size + request.max_tokens > self._config.context
+
+    def _body(self, request: Request, draws: Sequence[Draw], left_out: set[str]) -> dict[str, Any]:
+        """Sent as `extra_body`: the wrapper renames some parameters, and loses all choices if one is cut."""
+        body: dict[str, Any] = {
+            self._config.token_limit_field: request.max_tokens + self._config.reasoning_tokens,
+            "temperature": request.temperature,
+            "seed": draws[0].seed(request),
+        }
+        if len(draws) > 1:
+            body["n"] = len(draws)
+        if request.table:
+            schema = {"name": request.table.name, "strict": True, "schema": request.table.json_schema()}
+            body["response_format"] = {"type": "json_schema", "json_schema": schema}
+        return {name: value for name, value in body.items() if name not in left_out} | self._config.extra_body
+
+    def _stop_if_fatal(self, error: Exception) -> None:
+        self._reached |= not _is_unreachable(error)
+        if advice := errors.fatal_advice(error, self._config):
+            raise BackendError(
+                f"{self._config.base_url} answered {self._describe(error)}. {advice}"
+            ) from None
+
+    async def _wait_to_retry(self, error: Exception, retries: int) -> bool:
+        allowed = self._config.retries
+        if not self._reached or isinstance(error, openai.APITimeoutError):
+            allowed = min(allowed, _RETRIES_UNANSWERED)
+        if retries >= allowed or not errors.is_temporary(error):
+            return False
+        # A rate limit is the account's, so every request waits for it.
+        asked = min(errors.retry_after(error), MAX_WAIT)
+        self._paused_until = max(self._paused_until, time.monotonic() + asked)
+        await asyncio.sleep(min(FIRST_WAIT * 2**retries, MAX_WAIT) * random.uniform(0.75, 1.25))
+        return True
+
+    def _give_up(self, request: Request, error: Exception) -> Answer:
+        if not self._reached:
+            raise BackendError(
+                f"Cannot reach {self._config.base_url}. Start the server, or correct --base-url; "
+                "docs/backends.md has the commands."
+            ) from None
+        self._failing.add(request)
+        if len(self._failing) >= _MAX_FAILURES_IN_A_ROW:
+            raise BackendError(
+                f"{len(self._failing)} requests in a row to {self._config.base_url} failed, the last with "
+                f"{self._describe(error)}. Run again once the server is well: finished answers are cached."
+            ) from None
+        return Answer(self._describe(error), "error")
+
+    def _describe(self, error: Exception) -> str:
+        """The cause in one line. Servers echo keys in their messages, and this goes into files."""
+        body = getattr(error, "body", None)
+        message = str(body.get("message", body) if isinstance(body, dict) else error)
+        if self._key:
+            message = message.replace(self._key, "[key]")
+        if status := errors.status_of(error):
+            message = f"HTTP {status}: {message}"
+        elif not isinstance(error, openai.APIError):
+            message = f"a reply that is not a chat completion: {message}"
+        return " ".join(message.split())[:300].rstrip(".")
+
+
+def _is_unreachable(error: Exception) -> bool:
+    """Whether no connection was made, as opposed to one that was made and then dropped or hung."""
+    cause: BaseException | None = error
+    while cause and not type(cause).__name__.startswith(("ConnectError", "ConnectTimeout")):
+        cause = cause.__cause__
+    return cause is not None
+
+
+def _answers(result: LLMResult) -> list[Answer]:
+    usage = (result.llm_output or {}).get("token_usage") or {}
+    tokens = usage.get("prompt_tokens") or 0, usage.get("completion_tokens") or 0
+    answers: list[Answer] = []
+    for choice in result.generations[0]:
+        reason = (choice.generation_info or {}).get("finish_reason")
+        refusal = getattr(choice, "message").additional_kwargs.get("refusal")  # noqa: B009
+        finish: Finish = "length" if reason == "length" else "stop"
+        if refusal or reason == "content_filter":
+            finish = "refusal"
+        answers.append(Answer(refusal or choice.text, finish, *((0, 0) if answers else tokens)))
+    if not answers:
+        raise ValueError("it holds no choices")
+    return answers

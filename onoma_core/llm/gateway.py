@@ -1,0 +1,174 @@
+"""The one door to a model: every call is looked up in the cache, and stored the moment it completes."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass, fields, replace
+from functools import cached_property
+from typing import Any
+from weakref import WeakValueDictionary
+
+from onoma_core.concurrency import gather_or_cancel
+from onoma_core.llm.cache import Cache, digest
+from onoma_core.llm.config import BackendConfig
+from onoma_core.llm.requests import Answer, Backend, Ballot, Draw, Request
+
+# How often one run asks for a sample that keeps coming back cut off, refused or unreadable.
+ATTEMPTS = 2
+
+
+@dataclass
+class Usage:
+    """Tokens count whether or not they came from the cache; the `new_` ones were spent in this run."""
+
+    samples: int = 0
+    cache_hits: int = 0
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+    new_prompt_tokens: int = 0
+    new_completion_tokens: int = 0
+
+    def add(self, other: "Usage") -> None:
+        for field in fields(self):
+            setattr(self, field.name, getattr(self, field.name) + getattr(other, field.name))
+
+
+@dataclass(frozen=True)
+class Reply:
+    answers: list[Answer]
+    usage: Usage
+
+
+@dataclass
+class _Sample:
+    """Every answer ever received for one sample of a request. The last one counts."""
+
+    index: int
+    key: str
+    attempts: list[Answer]
+    already_cached: int = 0
+
+
+class Gateway:
+    def __init__(self, config: BackendConfig, cache: Cache, *, offline: bool = False) -> None:
+        self.config, self.cache, self.offline = config, cache, offline
+        self.usage = Usage()
+        self._slots = asyncio.Semaphore(config.concurrency)
+        self._same_request: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._given_up: set[str] = set()
+
+    @cached_property
+    def _backend(self) -> Backend:
+        if self.config.in_process:
+            from onoma_core.llm.local.backend import LocalBackend
+
+            return LocalBackend(self.config.model, int8=self.config.int8)
+        from onoma_core.llm.endpoint import Endpoint
+
+        return Endpoint(self.config)
+
+    async def close(self) -> None:
+        if "_backend" in vars(self):
+            await self._backend.close()
+
+    async def ask(self, request: Request | Ballot, usable: Callable[[Answer], bool] | None = None) -> Reply:
+        """One answer per sample. Those that `usable` rejects are asked again, within bounds."""
+        key = digest(self.config.identity, asdict(request))
+        # A twin of a request in flight waits and then finds the answer, so it is paid for once.
+        async with self._same_request.setdefault(key, asyncio.Lock()):
+            count = request.samples if isinstance(request, Request) else 1
+            samples = [self._recall(index, f"llm:{key}:{index}") for index in range(count)]
+            if self.offline:
+                self._require_cached(samples, request)
+            elif key not in self._given_up and not await self._settle(request, samples, usable):
+                self._given_up.add(key)
+        usage = _usage(samples)
+        self.usage.add(usage)
+        return Reply([sample.attempts[-1] for sample in samples], usage)
+
+    def _recall(self, index: int, key: str) -> _Sample:
+        attempts = stored_answers(self.cache.get(key))
+        return _Sample(index, key, attempts, len(attempts))
+
+    def _require_cached(self, samples: list[_Sample], request: Request | Ballot) -> None:
+        if not all(sample.attempts for sample in samples):
+            raise self.cache.miss(
+                f"answer from {self.config.model} (backend {self.config.name}) "
+                f"to the prompt ending {request.messages[-1].content[-80:]!r}"
+            )
+
+    async def _settle(
+        self, request: Request | Ballot, samples: list[_Sample], usable: Callable[[Answer], bool] | None
+    ) -> bool:
+        """Ask for what is missing, and say whether that left any good answer."""
+
+        def good(sample: _Sample) -> bool:
+            return _answered(sample) and (usable is None or usable(sample.attempts[-1]))
+
+        bad = [sample for sample in samples if not good(sample)]
+        # Bad samples beside good ones are final, so that a rerun pays for nothing and changes nothing.
+        # A request with nothing good gets a fresh chance in each run.
+        afresh = len(bad) == len(samples)
+        for attempt in range(ATTEMPTS):
+            due = [
+                sample
+                for sample in bad
+                if (not attempt and not _answered(sample))
+                or (_answered(sample) and (afresh or len(sample.attempts) < ATTEMPTS))
+            ]
+            await self._draw(request, due)
+            bad = [sample for sample in bad if not good(sample)]
+        return len(bad) < len(samples)
+
+    async def _draw(self, request: Request | Ballot, samples: Sequence[_Sample]) -> None:
+        while samples and self._backend.samples_at_once:
+            samples = samples[await self._call(request, samples) :]
+        await gather_or_cancel(self._call(request, [sample]) for sample in samples)
+
+    async def _call(self, request: Request | Ballot, samples: Sequence[_Sample]) -> int:
+        for sample in samples:
+            sample.attempts = [answer for answer in sample.attempts if answer.received]
+            sample.already_cached = min(sample.already_cached, len(sample.attempts))
+        draws = [Draw(sample.index, len(sample.attempts)) for sample in samples]
+        async with self._slots:
+            answers = await self._backend.complete(_for_another_try(request, samples), draws)
+        served = samples[: len(answers)]
+        for sample, answer in zip(served, answers, strict=True):
+            sample.attempts.append(answer)
+        # Failures are stored too, so that an offline replay fails where the run did. Nothing is awaited
+        # between the reply and this write, so no cancellation can come between them.
+        self.cache.put((sample.key, [asdict(answer) for answer in sample.attempts]) for sample in served)
+        return len(served)
+
+
+def stored_answers(value: Any) -> list[Answer]:
+    """The attempts in a cache entry; none if it is missing or damaged."""
+    try:
+        return [Answer(**answer) for answer in value]
+    except TypeError:
+        return []
+
+
+def _for_another_try(request: Request | Ballot, samples: Sequence[_Sample]) -> Request | Ballot:
+    """The very same request would be cut off, or go wrong, in the very same way."""
+    earlier = [answer for sample in samples for answer in sample.attempts]
+    if not earlier or isinstance(request, Ballot):
+        return request
+    room = 3 if any(answer.finish == "length" for answer in earlier) else 1
+    return replace(request, max_tokens=request.max_tokens * room, temperature=request.temperature or 0.3)
+
+
+def _answered(sample: _Sample) -> bool:
+    return bool(sample.attempts) and sample.attempts[-1].received
+
+
+def _usage(samples: list[_Sample]) -> Usage:
+    answers = [answer for sample in samples for answer in sample.attempts]
+    new = [answer for sample in samples for answer in sample.attempts[sample.already_cached :]]
+    return Usage(
+        samples=len(samples),
+        cache_hits=sum(len(sample.attempts) == sample.already_cached for sample in samples),
+        prompt_tokens=sum(answer.prompt_tokens for answer in answers),
+        completion_tokens=sum(answer.completion_tokens for answer in answers),
+        new_prompt_tokens=sum(answer.prompt_tokens for answer in new),
+        new_completion_tokens=sum(answer.completion_tokens for answer in new),
+    )

@@ -1,0 +1,49 @@
+"""The llguidance grammar of a table in the `lines` style."""
+
+import json
+from collections.abc import Iterable
+
+from onoma_core.grounding import words
+from onoma_core.llm.tables import NO_ROWS, Column, Table
+
+# Hyphens, brackets and each Chinese character count as words here.
+MAX_MENTION_WORDS = 20
+_SHORT_PHRASE = r"/\p{L}[\p{L}\p{N}'-]{0,23}( [\p{L}\p{N}'-]{1,24}){0,2}/"
+
+
+def table_grammar(table: Table) -> str:
+    cells = [f"CELL{index}" for index in range(len(table.columns))]
+    rules = [f"{cell}: {_cell(column)}" for cell, column in zip(cells, table.columns, strict=True)]
+    if table.numbered:
+        rows = [_row([f'"{number}"', *cells[1:]]) for number in range(1, table.max_rows + 1)]
+        answer = ' "\\n" '.join(rows)
+    else:
+        rules.append(f"ROW: {_row(cells)}")
+        # A model that has written a line break must still be able to stop, or it invents a row.
+        more = f'("\\n" ROW){{0,{table.max_rows - 1}}} "\\n"?' if table.max_rows > 1 else ""
+        answer = f"ROW {more}" if table.min_rows else f'"{NO_ROWS}" | ROW {more}'
+    return "\n".join([f"start: {answer}", *rules])
+
+
+def _row(cells: list[str]) -> str:
+    return '"- " ' + ' " | " '.join(cells)
+
+
+def _cell(column: Column) -> str:
+    if column.quotes:
+        return _any_of(_quotable(column.quotes))
+    return _any_of(column.options) if column.options else _SHORT_PHRASE
+
+
+def _any_of(strings: Iterable[str]) -> str:
+    return " | ".join(json.dumps(string, ensure_ascii=False) for string in dict.fromkeys(strings))
+
+
+def _quotable(text: str) -> list[str]:
+    units = words(text)
+    runs = (
+        " ".join(text[first.start : last.end].split())
+        for index, first in enumerate(units)
+        for last in units[index : index + MAX_MENTION_WORDS]
+    )
+    return [run for run in runs if " | " not in run and any(map(str.isalnum, run))] or [NO_ROWS]

@@ -1,0 +1,40 @@
+"""The settings of the methods. docs/methods.md explains each."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from onoma_core.errors import InputError
+
+PoolStrategy = Literal["two-stage", "entity-threshold", "sample-threshold"]
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    seed: int = Field(0, ge=0)
+    nested: bool = False
+    split: bool = True
+    max_chars: int = Field(600, ge=20, le=4000)
+    samples: int = Field(5, ge=1, le=50)
+    temperature: float = Field(0.7, ge=0, le=2)
+
+    pool: int = Field(50, ge=0, le=10_000)
+    pool_strategy: PoolStrategy = "two-stage"
+    pool_threshold: float = Field(0.8, gt=0, le=1)
+    neighbours: int = Field(50, ge=1)
+    demonstrations: int = Field(16, ge=0, le=100)
+    embedder: str = "sentence-transformers/all-MiniLM-L6-v2"
+
+
+def make_settings(**values: Any) -> Settings:
+    """Settings from the values that are not None."""
+    try:
+        return Settings(**{name: value for name, value in values.items() if value is not None})
+    except ValidationError as error:
+        problem = error.errors()[0]
+        name = problem["loc"][0]
+        if problem["type"] == "extra_forbidden":
+            known = ", ".join(Settings.model_fields)
+            raise InputError(f"There is no setting {name!r}. The settings are {known}.") from None
+        raise InputError(f"The setting {name} is {problem['input']!r}. {problem['msg']}.") from None

@@ -1,0 +1,66 @@
+"""The prompts of CMAS's extractor, discriminator and predictor. All three begin alike."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from onoma_core.documents import Mention
+from onoma_core.labels import LabelSet
+from onoma_core.llm.requests import Message
+from onoma_core.llm.tables import Column, Style, Table
+from prompts.entities import annotation_chat, opening, write_entities
+from prompts.rendering import render
+
+FEATURES_PER_SENTENCE = 5
+
+
+@dataclass(frozen=True)
+class Demonstration:
+    """A pool sentence with the model's own annotation. `score` is the mean vote share of its entities."""
+
+    text: str
+    mentions: tuple[Mention, ...]
+    score: float
+    features: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Case:
+    """What the three agents know of one target sentence."""
+
+    text: str
+    labels: LabelSet
+    style: Style
+    nested: bool
+    demonstrations: Sequence[Demonstration]
+    features: Sequence[str] = ()
+    helpfulness: Sequence[int] | None = None
+
+    def _opening_with(self, template: str, **values: object) -> tuple[Message, ...]:
+        question = render(template, **vars(self), **values)
+        return *opening(self.style, nested=self.nested), Message("user", question)
+
+    def feature_table(self) -> Table:
+        return Table("features", (Column("word", quotes=self.text),), FEATURES_PER_SENTENCE)
+
+    def extractor_chat(self) -> tuple[Message, ...]:
+        return self._opening_with("cmas_extractor", limit=FEATURES_PER_SENTENCE)
+
+    def score_table(self) -> Table:
+        count = len(self.demonstrations)
+        numbers = Column("example", tuple(str(number) for number in range(1, count + 1)))
+        return Table("scores", (numbers, Column("score", tuple("12345"))), count, count, numbered=True)
+
+    def discriminator_chat(self) -> tuple[Message, ...]:
+        answers = [write_entities(shown.mentions, self.labels, self.style) for shown in self.demonstrations]
+        return self._opening_with("cmas_discriminator", answers=answers)
+
+    def predictor_chat(self) -> tuple[Message, ...]:
+        """The discriminator's conversation, continued."""
+        if not self.demonstrations:
+            return annotation_chat(self.text, self.labels, self.style, nested=self.nested)
+        scores = "I have no scores to give."
+        if self.helpfulness:
+            rows = [(str(number), str(score)) for number, score in enumerate(self.helpfulness, 1)]
+            scores = self.score_table().write(rows, self.style)
+        question = render("cmas_predictor", labels=self.labels, text=self.text)
+        return *self.discriminator_chat(), Message("assistant", scores), Message("user", question)

@@ -1,0 +1,42 @@
+"""The prompt that asks for a sentence's entities."""
+
+from collections.abc import Iterable
+from functools import cache
+
+from onoma_core.documents import Mention
+from onoma_core.labels import Label, LabelSet
+from onoma_core.llm.requests import Message
+from onoma_core.llm.tables import Column, Style, Table
+from prompts.rendering import examples, render
+
+_TOKENS_PER_ROW = {"lines": 16, "json": 32}
+
+
+def entity_table(text: str, labels: LabelSet) -> Table:
+    # Room for a bare list of names, and a bound on a model that repeats itself.
+    rows = 4 + max(len(text) // 6, len(text.encode()) // 8)
+    return Table("entities", (Column("text", quotes=text), Column("label", labels.shown_names)), rows)
+
+
+def token_limit(table: Table, style: Style) -> int:
+    return 64 + min(table.max_rows, 40) * _TOKENS_PER_ROW[style]
+
+
+def write_entities(mentions: Iterable[Mention], labels: LabelSet, style: Style) -> str:
+    rows = dict.fromkeys((" ".join(text.split()), labels.shown(label)) for text, label in mentions)
+    return entity_table("", labels).write(rows, style)
+
+
+@cache
+def opening(style: Style, *, nested: bool) -> tuple[Message, ...]:
+    """The instructions and format examples that every prompt starts with, so that prefix caches hit."""
+    messages = [Message("system", render("system", style=style, nested=nested))]
+    for example in examples("format_examples")[: None if style == "lines" else 1]:
+        labels = LabelSet(Label(*pair) for pair in example["labels"].items())
+        messages.append(Message("user", render("annotate", labels=labels, text=example["text"])))
+        messages.append(Message("assistant", write_entities(example["entities"], labels, style)))
+    return tuple(messages)
+
+
+def annotation_chat(text: str, labels: LabelSet, style: Style, *, nested: bool) -> tuple[Message, ...]:
+    return *opening(style, nested=nested), Message("user", render("annotate", labels=labels, text=text))
