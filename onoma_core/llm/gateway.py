@@ -72,7 +72,7 @@ class Gateway:
 
     async def ask(self, request: Request | Ballot, usable: Callable[[Answer], bool] | None = None) -> Reply:
         """One answer per sample. Those that `usable` rejects are asked again, within bounds."""
-        key = digest(self.config.identity, asdict(request))
+        key = request_key(self.config, request)
         # A twin of a request in flight waits and then finds the answer, so it is paid for once.
         async with self._same_request.setdefault(key, asyncio.Lock()):
             count = request.samples if isinstance(request, Request) else 1
@@ -146,6 +146,10 @@ def stored_answers(value: Any) -> list[Answer]:
         return [Answer(**answer) for answer in value]
     except TypeError:
         return []
+
+
+def request_key(config: BackendConfig, request: Request | Ballot) -> str:
+    return digest(config.identity, asdict(request))
 
 
 def _for_another_try(request: Request | Ballot, samples: Sequence[_Sample]) -> Request | Ballot:
