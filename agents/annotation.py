@@ -1,5 +1,6 @@
 """Samples a model's entities for one sentence, finds each sample in the text, and takes the vote."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
 
@@ -7,9 +8,11 @@ from agents.voting import Tally
 from agents.workbench import Step, Workbench, call_step
 from onoma_core.documents import Entity, Mention, Status
 from onoma_core.grounding import Dropped, ground
-from onoma_core.llm.requests import Answer, Message, Request
+from onoma_core.labels import LabelSet, free_form_label
+from onoma_core.llm.requests import Answer, Message
+from onoma_core.llm.tables import Table
 from prompts.answers import Reading, read_mentions
-from prompts.entities import entity_table, token_limit
+from prompts.entities import entity_table
 
 
 @dataclass(frozen=True)
@@ -26,52 +29,59 @@ class Annotation:
     outcome: Outcome
     tally: Tally
     step: Step
-    too_long: bool
+    too_long: bool = False
 
 
 async def annotate(
-    bench: Workbench, agent: str, text: str, chat: tuple[Message, ...], samples: int
+    bench: Workbench,
+    agent: str,
+    text: str,
+    chat: tuple[Message, ...],
+    samples: int,
+    table: Table | None = None,
 ) -> Annotation:
-    """A single sample is taken greedily."""
-    table = entity_table(text, bench.labels)
-    temperature = bench.settings.temperature if samples > 1 else 0.0
-    request = Request(chat, table, samples, temperature, token_limit(table, bench.style), bench.settings.seed)
-    read = cache(lambda answer: _read(bench, answer))
+    request = bench.request(chat, table or entity_table(text, bench.labels), samples)
+    read = cache(lambda answer: _read(answer, bench.labels))
     reply = await bench.gateway.ask(request, usable=lambda answer: read(answer).state == "ok")
-
     step = call_step(agent, request, reply)
-    readings = [read(answer) for answer in reply.answers]
-    found = [
-        _place(bench, text, reading, trace) for reading, trace in zip(readings, step["samples"], strict=True)
-    ]
-    # An unreadable sample is no vote for "no entities", and a cut-off one votes only when it must.
-    whole = sum(reading.state == "ok" for reading in readings)
-    may_vote = ("ok",) if whole > samples / 2 else ("ok", "partial")
-    tally = Tally.of(
-        text, [e for e, reading in zip(found, readings, strict=True) if reading.state in may_vote]
-    )
-    step |= {"voters": tally.voters, "votes": tally.as_json()}
-
-    outcome = Outcome(tally.winners())
-    if whole <= samples / 2:
-        problem = next(reading.problem for reading in readings if reading.problem)
-        reason = problem if samples == 1 else f"{whole} of {samples} samples were usable: {problem}"
-        outcome = Outcome(outcome.entities, "partial" if tally.voters else "failed", reason)
+    outcome, tally = take_vote(bench, text, [read(answer) for answer in reply.answers], step)
     return Annotation(outcome, tally, step, all(answer.finish == "too_long" for answer in reply.answers))
 
 
-def _read(bench: Workbench, answer: Answer) -> Reading:
+def take_vote(bench: Workbench, text: str, readings: Sequence[Reading], step: Step) -> tuple[Outcome, Tally]:
+    """Adds what was read, dropped and counted to the step, which has a sample for each reading."""
+    found = [_place(bench, text, *pair) for pair in zip(readings, step["samples"], strict=True)]
+    # An unreadable sample is no vote for "no entities", and a cut-off one votes only when it must.
+    whole = sum(reading.state == "ok" for reading in readings)
+    enough = whole > len(readings) / 2
+    may_vote = ("ok",) if enough else ("ok", "partial")
+    tally = Tally.of(text, [e for e, read in zip(found, readings, strict=True) if read.state in may_vote])
+    step |= {"voters": tally.voters, "votes": tally.as_json()}
+    if enough:
+        return Outcome(tally.winners()), tally
+    reason = next(reading.problem for reading in readings if reading.problem)
+    if len(readings) > 1:
+        reason = f"{whole} of {len(readings)} samples were usable: {reason}"
+    return Outcome(tally.winners(), "partial" if tally.voters else "failed", reason), tally
+
+
+def why_unanswered(answer: Answer) -> str | None:
     if not answer.received:
-        return Reading([], "unreadable", f"the request failed ({answer.text})")
-    if answer.finish == "refusal":
-        return Reading([], "unreadable", "the model refused to answer")
-    return read_mentions(answer.text, bench.labels, truncated=answer.finish == "length")
+        return f"the request failed ({answer.text})"
+    return "the model refused to answer" if answer.finish == "refusal" else None
+
+
+def _read(answer: Answer, labels: LabelSet) -> Reading:
+    if problem := why_unanswered(answer):
+        return Reading([], "unreadable", problem)
+    return read_mentions(answer.text, labels or None, truncated=answer.finish == "length")
 
 
 def _place(bench: Workbench, text: str, reading: Reading, trace: Step) -> list[Entity]:
+    resolve = bench.labels.resolve if bench.labels else free_form_label
     mentions, dropped = [], []
     for mention in reading.mentions:
-        if label := bench.labels.resolve(mention.label):
+        if label := resolve(mention.label):
             mentions.append(Mention(mention.text, label))
         else:
             dropped.append(Dropped(*mention, "the label is not in the label set"))

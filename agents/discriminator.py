@@ -1,15 +1,12 @@
 """Asks how helpful each demonstration is for the target sentence."""
 
 from agents.workbench import Step, Workbench, call_step
-from onoma_core.llm.requests import Request
 from prompts.answers import read_scores
 from prompts.cmas import Case
-from prompts.entities import token_limit
 
 
 async def score_demonstrations(bench: Workbench, case: Case) -> tuple[list[int] | None, Step]:
-    table = case.score_table()
-    request = Request(case.discriminator_chat(), table, max_tokens=token_limit(table, bench.style))
+    request = bench.request(case.discriminator_chat(), case.score_table())
     reply = await bench.gateway.ask(request)
     step = call_step("discriminator", request, reply)
     answer = reply.answers[0]

@@ -1,16 +1,13 @@
 """Asks which words of the target sentence point to its entity types."""
 
 from agents.workbench import Step, Workbench, call_step
-from onoma_core.llm.requests import Request
 from prompts.answers import read_strings
 from prompts.cmas import FEATURES_PER_SENTENCE, Case
-from prompts.entities import token_limit
 from prompts.rendering import one_line
 
 
 async def extract_features(bench: Workbench, case: Case) -> tuple[list[str], Step]:
-    table = case.feature_table()
-    request = Request(case.extractor_chat(), table, max_tokens=token_limit(table, bench.style))
+    request = bench.request(case.extractor_chat(), case.feature_table())
     reply = await bench.gateway.ask(request)
     step = call_step("extractor", request, reply)
     answer = reply.answers[0]

@@ -15,13 +15,14 @@ FEATURES_PER_LABEL = 10
 # A feature occurs at most this many times as often outside its label's sentences as inside them.
 MAX_OUTSIDE_RATIO = 3
 # Scripts without spaces give pairs of characters.
-_WORD = regex.compile(r"[\p{Han}\p{Katakana}]{2}|\b(?:(?!\p{Han})[\p{L}\p{M}]){2,}\b")
+_CONTENT_WORD = regex.compile(r"[\p{Han}\p{Katakana}]{2}|\b(?:(?!\p{Han})[\p{L}\p{M}]){2,}\b")
 
 
 def _content_words(text: str) -> list[str]:
+    """The words of two or more letters that are not English stop words."""
     from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
-    return [word for word in _WORD.findall(text) if word.lower() not in ENGLISH_STOP_WORDS]
+    return [word for word in _CONTENT_WORD.findall(text) if word.lower() not in ENGLISH_STOP_WORDS]
 
 
 def mutual_information(both: int, with_word: int, with_label: int, total: int) -> float:
@@ -60,10 +61,9 @@ def mine_features(pool: Sequence[Demonstration], labels: Sequence[str]) -> dict[
 
 
 async def with_pseudo_labels(
-    pool: Sequence[Demonstration], features: dict[str, list[str]], embedder: Embedder
+    pool: Sequence[Demonstration], mined: Sequence[str], embedder: Embedder
 ) -> list[Demonstration]:
     """Give each sentence the features that lie nearest to any of its words."""
-    mined = sorted({word for words in features.values() for word in words})
     if not mined:
         return list(pool)
     sentences = [_content_words(shown.text) for shown in pool]

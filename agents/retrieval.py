@@ -26,6 +26,7 @@ def shrunk_counts(pool: int, settings: Settings) -> tuple[int, int]:
 class Pool:
     demonstrations: Sequence[Demonstration]
     vectors: np.ndarray
+    features: Sequence[str] = ()
 
     @cached_property
     def _wordings(self) -> list[str]:

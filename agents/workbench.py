@@ -10,8 +10,8 @@ from onoma_core.concurrency import map_in_order
 from onoma_core.embeddings import Embedder
 from onoma_core.labels import LabelSet
 from onoma_core.llm.gateway import Gateway, Reply
-from onoma_core.llm.requests import Ballot, Request
-from onoma_core.llm.tables import Style
+from onoma_core.llm.requests import Ballot, Message, Request
+from onoma_core.llm.tables import Style, Table
 from onoma_core.model_outputs import ModelOutputs
 from onoma_core.progress import Progress, no_progress
 from onoma_core.settings import Settings
@@ -36,11 +36,20 @@ class Workbench:
 
     @cached_property
     def outputs(self) -> ModelOutputs:
-        return ModelOutputs(self.gateway.cache, self.gateway.offline)
+        return ModelOutputs(self.gateway.cache, offline=self.gateway.offline, progress=self.progress)
 
     @cached_property
     def embedder(self) -> Embedder:
         return Embedder(self.settings.embedder, self.outputs)
+
+    def request(self, chat: tuple[Message, ...], table: Table, samples: int = 1) -> Request:
+        """A single sample is taken greedily."""
+        if samples == 1:
+            return Request(chat, table, max_tokens=table.token_limit(self.style))
+        settings = self.settings
+        return Request(
+            chat, table, samples, settings.temperature, table.token_limit(self.style), settings.seed
+        )
 
     async def each(
         self, stage: str, work: Callable[[Item], Awaitable[Result]], items: Sequence[Item]

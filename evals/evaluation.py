@@ -5,32 +5,42 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
+from evals.cluster_scores import ClusterScores, cluster_scores, confusion_matrix
 from evals.datasets import Dataset, Split, sample
-from graphs.registry import load_method
+from graphs.discovery_runner import run_discovery
+from graphs.registry import DISCOVERY_METHODS, METHODS, load_method
 from graphs.runner import run_method
 from graphs.session import DEFAULT_RUNS, Session
 from onoma_core.documents import Document
 from onoma_core.errors import InputError
+from onoma_core.labels import LabelSet
 from onoma_core.llm.cache import digest
 from onoma_core.runs.summary import RunSummary
 from onoma_core.scoring import Scores, score
-from onoma_core.settings import make_settings
+from onoma_core.settings import Settings, make_settings
+from owner_bridge.pictures import draw_confusion_matrix
 
 
 @dataclass(frozen=True)
 class Protocol:
     sentences: int
-    pool: int
     repeats: int
+    settings: dict[str, Any]
 
 
 ProtocolName = Literal["sample", "paper"]
-PROTOCOLS: dict[ProtocolName, Protocol] = {"sample": Protocol(20, 50, 1), "paper": Protocol(300, 500, 3)}
+PROTOCOLS: dict[ProtocolName, Protocol] = {
+    "sample": Protocol(sentences=20, repeats=1, settings={}),
+    "paper": Protocol(sentences=300, repeats=3, settings={"pool": 500}),
+}
 
 
 @dataclass(frozen=True)
 class Evaluation:
-    """One method on one sample: `sentences` of the split's `available`."""
+    """One method on one sample: `sentences` of the split's `available`.
+
+    A discovery method has `types`. Its names are its own, so of `scores` only `mention` tells anything.
+    """
 
     dataset: str
     split: str
@@ -39,6 +49,7 @@ class Evaluation:
     sentences: int
     available: int
     scores: Scores
+    types: ClusterScores | None
     summary: RunSummary
 
 
@@ -57,45 +68,74 @@ async def evaluate_methods(
         raise InputError(f"Unknown protocol {protocol!r}. Choose one of {', '.join(PROTOCOLS)}.")
     if limit is not None and limit < 1:
         raise InputError(f"The limit is {limit}. Give a positive number of sentences.")
-    if not methods:
-        raise InputError("No method is named. Give one, such as cmas.")
-    for method in methods:
-        load_method(method)
     plan = PROTOCOLS[protocol]
-    given = {name: value for name, value in settings.items() if value is not None}
-    chosen = make_settings(**{"pool": plan.pool, "nested": dataset.nested, "split": False} | given)
+    chosen = make_settings(**plan.settings | {"nested": dataset.nested, "split": False} | settings)
+    for method in methods or [""]:
+        load_method(method, DISCOVERY_METHODS if chosen.given_spans else METHODS | DISCOVERY_METHODS)
     documents = dataset.split(split)
-    pool = sample(dataset.pool_texts(split), chosen.pool, chosen.seed)
     size = min(limit or plan.sentences, len(documents))
     seeds = range(chosen.seed, chosen.seed + (plan.repeats if size < len(documents) else 1))
     run_id = digest(session.backend.identity, chosen.model_dump(), split, size, protocol, list(methods))
     root = session.out or DEFAULT_RUNS / f"{dataset.name}-{run_id[:8]}"
 
-    async def run(method: str, seed: int, out: Path) -> Evaluation:
-        gold = sample(documents, size, seed)
-        unlabelled = [Document(document.id, document.text) for document in gold]
+    evaluations = []
+    for method in dict.fromkeys(methods):
+        for seed in seeds:
+            out = root / (method if len(methods) > 1 else "") / (f"seed-{seed}" if len(seeds) > 1 else "")
+            trial = _Trial(dataset, split, seed, sample(documents, size, seed), len(documents))
+            run = trial.discover if method in DISCOVERY_METHODS else trial.extract
+            evaluations.append(await run(method, chosen, replace(session, out=out)))
+    return evaluations
+
+
+@dataclass(frozen=True)
+class _Trial:
+    dataset: Dataset
+    split: Split
+    seed: int
+    gold: list[Document]
+    available: int
+
+    async def extract(self, method: str, settings: Settings, session: Session) -> Evaluation:
         predicted: list[Document] = []
-        about = {"name": dataset.name, "split": split, "seed": seed, "sentences": size, "of": len(documents)}
         summary = await run_method(
             method,
-            lambda: unlabelled,
-            dataset.labels,
-            chosen,
-            replace(session, out=out),
-            pool=pool,
+            lambda: (Document(document.id, document.text) for document in self.gold),
+            self.dataset.labels,
+            settings,
+            session,
+            draw_pool=lambda size: sample(self.dataset.pool_texts(self.split), size, settings.seed),
             on_document=predicted.append,
-            extra_record=lambda: {"dataset": about, "scores": asdict(score(predicted, gold))},
+            extra_record=lambda: self._record(asdict(score(predicted, self.gold))),
         )
-        return Evaluation(
-            dataset.name, split, method, seed, size, len(documents), score(predicted, gold), summary
+        return self._evaluation(method, predicted, None, summary)
+
+    async def discover(self, method: str, settings: Settings, session: Session) -> Evaluation:
+        def record(predicted: list[Document], folder: Path) -> dict[str, Any]:
+            draw_confusion_matrix(*confusion_matrix(predicted, self.gold), folder / "confusion.png")
+            types = asdict(cluster_scores(predicted, self.gold))
+            return self._record({"mention": asdict(score(predicted, self.gold).mention), **types})
+
+        def spans_only(document: Document) -> Document:
+            given = document.entities if settings.given_spans else ()
+            return Document(document.id, document.text, tuple(replace(e, label="") for e in given))
+
+        if not settings.given_spans:
+            # Every scored sentence must be read.
+            settings = settings.model_copy(update={"pool": sum(1 + len(d.text) // 100 for d in self.gold)})
+        found = await run_discovery(
+            method, lambda: map(spans_only, self.gold), LabelSet(()), settings, session, extra_record=record
+        )
+        return self._evaluation(
+            method, found.documents, cluster_scores(found.documents, self.gold), found.summary
         )
 
-    return [
-        await run(
-            method,
-            seed,
-            root / (method if len(methods) > 1 else "") / (f"seed-{seed}" if len(seeds) > 1 else ""),
-        )
-        for method in dict.fromkeys(methods)
-        for seed in seeds
-    ]
+    def _record(self, scores: dict[str, Any]) -> dict[str, Any]:
+        about = {"name": self.dataset.name, "split": self.split, "seed": self.seed}
+        return {"dataset": about | {"sentences": len(self.gold), "of": self.available}, "scores": scores}
+
+    def _evaluation(
+        self, method: str, predicted: list[Document], types: ClusterScores | None, summary: RunSummary
+    ) -> Evaluation:
+        about = self.dataset.name, self.split, method, self.seed, len(self.gold), self.available
+        return Evaluation(*about, score(predicted, self.gold), types, summary)

@@ -40,9 +40,10 @@ async def self_annotator(state: PoolState, runtime: Runtime[Context]) -> PoolSta
 async def feature_miner(state: PoolState, runtime: Runtime[Context]) -> PoolState:
     bench = runtime.context.bench
     features = mine_features(state["demonstrations"], bench.labels.names)
-    pool = await with_pseudo_labels(state["demonstrations"], features, bench.embedder)
+    mined = sorted({word for words in features.values() for word in words})
+    pool = await with_pseudo_labels(state["demonstrations"], mined, bench.embedder)
     return {
-        "fitted": Pool(pool, await bench.embedder.embed([shown.text for shown in pool])),
+        "fitted": Pool(pool, await bench.embedder.embed([shown.text for shown in pool]), mined),
         "saved": {"features": features, "pool": [asdict(shown) for shown in pool]},
     }
 
@@ -55,7 +56,7 @@ async def retriever(state: CaseState, runtime: Runtime[Context]) -> CaseState:
         found = pool.retrieve(text, (await bench.embedder.embed([text]))[0], bench.settings)
     listed = [asdict(shown) | {"similarity": round(similarity, 3)} for shown, similarity in found]
     return {
-        "case": Case(text, bench.labels, bench.style, bench.settings.nested, [shown for shown, _ in found]),
+        "case": Case(text, bench.labels, bench.style, bench.settings.nested, [shown for shown, _ in found], pool.features),
         "steps": [{"agent": "retriever", "demonstrations": listed}],
     }
 

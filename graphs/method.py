@@ -1,13 +1,16 @@
 """What a method is: a graph that is fitted once on a sample, and a graph that runs per sentence."""
 
 import operator
-from dataclasses import asdict, dataclass
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field, replace
 from typing import Annotated, Any, TypedDict
 
 from langgraph.graph import START, StateGraph
 
 from agents.annotation import Outcome
 from agents.workbench import Step, Workbench
+from onoma_core.documents import Document, Span, Status
+from onoma_core.sentences import merge_windows
 
 
 class FitState(TypedDict, total=False):
@@ -33,10 +36,15 @@ class Context:
 
 @dataclass(frozen=True)
 class Method:
-    """Two compiled graphs. The first must set `outcome`."""
+    """Two compiled graphs, of which the first must set `outcome`, and the method's own default settings.
+
+    One that `learns_from_input` is fitted on the very sentences that it labels, on benchmarks too.
+    """
 
     sentence_graph: Any
     fit_graph: Any = None
+    defaults: dict[str, Any] = field(default_factory=dict)
+    learns_from_input: bool = False
 
 
 def chain(state: type, *nodes: Any) -> Any:
@@ -47,3 +55,27 @@ def chain(state: type, *nodes: Any) -> Any:
 
 def sentence_trace(text: str, outcome: Outcome, steps: list[Step]) -> dict[str, Any]:
     return {"text": text, **asdict(outcome), "steps": steps}
+
+
+def assemble(
+    document: Document, outcomes: Sequence[tuple[Span, Outcome]], *, nested: bool, given: bool = False
+) -> Document:
+    """A document's result from those of its sentences. Spans that were `given` all stay, even if they cross."""
+    if given:
+        entities = [
+            replace(entity, start=entity.start + span.start, end=entity.end + span.start)
+            for span, outcome in outcomes
+            for entity in outcome.entities
+        ]
+    else:
+        entities = merge_windows([(span, outcome.entities) for span, outcome in outcomes], nested=nested)
+    result = Document(document.id, document.text, tuple(entities), meta=document.meta)
+    troubled = [(n, outcome) for n, (_, outcome) in enumerate(outcomes, 1) if outcome.status != "ok"]
+    if not troubled:
+        return result
+    number, first = troubled[0]
+    reason = first.reason
+    if len(outcomes) > 1:
+        reason = f"{len(troubled)} of {len(outcomes)} sentences are not ok; sentence {number}: {reason}"
+    status: Status = "failed" if all(outcome.status == "failed" for _, outcome in outcomes) else "partial"
+    return replace(result, status=status, reason=reason)

@@ -1,12 +1,10 @@
 """The methods by name. A module is imported only when its method runs, as LangGraph is slow to load."""
 
+from collections.abc import Mapping
 from importlib import import_module
-from typing import TYPE_CHECKING
+from typing import Any
 
 from onoma_core.errors import InputError
-
-if TYPE_CHECKING:
-    from graphs.method import Method
 
 DEFAULT_METHOD = "cmas"
 METHODS = {
@@ -14,8 +12,17 @@ METHODS = {
     "vanilla": "graphs.vanilla",
 }
 
+DEFAULT_DISCOVERY_METHOD = "bridge"
+DISCOVERY_METHODS = {
+    "bridge": "graphs.bridge",
+    "chatie-open": "graphs.chatie_open",
+    "uniner-open": "graphs.uniner_open",
+    "owner": "graphs.owner",
+    "owner-views": "graphs.owner_views",
+}
 
-def load_method(name: str) -> "Method":
-    if name not in METHODS:
-        raise InputError(f"Unknown method {name!r}. Choose one of {', '.join(METHODS)}.")
-    return import_module(METHODS[name]).METHOD
+
+def load_method(name: str, among: Mapping[str, str]) -> Any:
+    if name not in among:
+        raise InputError(f"Unknown method {name!r}. Choose one of {', '.join(among)}.")
+    return import_module(among[name]).METHOD

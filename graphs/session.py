@@ -2,19 +2,32 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
 from langsmith import tracing_context
 
+from onoma_core.corpus import Survey
+from onoma_core.labels import LabelSet
 from onoma_core.llm.cache import Cache, digest
 from onoma_core.llm.config import BackendConfig
 from onoma_core.llm.gateway import Gateway
 from onoma_core.progress import Progress, no_progress
 from onoma_core.runs.folder import RunWriter
+from onoma_core.settings import Settings
 
 DEFAULT_RUNS = Path("onoma-runs")
+
+
+def run_identity(method: str, corpus: Survey, labels: LabelSet, settings: Settings) -> dict[str, Any]:
+    """All but the backend that decides a run's results."""
+    return {
+        "method": method,
+        "input": {"documents": corpus.documents, "sentences": corpus.sentences, "sha256": corpus.sha256},
+        "labels": [asdict(label) for label in labels],
+        "settings": settings.model_dump(exclude_defaults=True),
+    }
 
 
 @dataclass(frozen=True)
@@ -28,7 +41,7 @@ class Session:
 
     @asynccontextmanager
     async def open(self, identity: dict[str, Any]) -> AsyncIterator[tuple[Gateway, RunWriter]]:
-        """`identity` is all but the backend that decides the results. It names the default folder too."""
+        """The identity names the default folder, so that the same command resumes."""
         identity = identity | {"backend": self.backend.identity}
         folder = self.out or DEFAULT_RUNS / f"{identity['method']}-{digest(identity)[:8]}"
         # A LangSmith variable left in the shell must not send users' text anywhere.

@@ -8,16 +8,22 @@ from onoma_core.errors import BackendError, CacheMissError, InputError, OnomaErr
 
 if TYPE_CHECKING:
     from evals.evaluation import Evaluation
+    from graphs.discovery_runner import Discovery
+    from onoma.discovering import discover
     from onoma.evaluating import evaluate
     from onoma.extracting import Extraction, aextract, extract
     from onoma_core.labels import Label
+    from owner_bridge.label_set import EntityType
 
 # Loaded on first use, so that the command line starts at once.
 _HOMES = {
+    "Discovery": "graphs.discovery_runner",
+    "EntityType": "owner_bridge.label_set",
     "Evaluation": "evals.evaluation",
     "Extraction": "onoma.extracting",
     "Label": "onoma_core.labels",
     "aextract": "onoma.extracting",
+    "discover": "onoma.discovering",
     "evaluate": "onoma.evaluating",
     "extract": "onoma.extracting",
 }
@@ -25,14 +31,17 @@ _HOMES = {
 __all__ = [
     "BackendError",
     "CacheMissError",
+    "Discovery",
     "Document",
     "Entity",
+    "EntityType",
     "Evaluation",
     "Extraction",
     "InputError",
     "Label",
     "OnomaError",
     "aextract",
+    "discover",
     "evaluate",
     "extract",
 ]

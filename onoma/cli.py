@@ -6,14 +6,16 @@ from typing import Annotated
 
 import typer
 
-from onoma.commands import cache, evaluate, extract, trace
+from onoma.commands import cache, discover, evaluate, extract, trace, train
 from onoma_core.errors import OnomaError
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+app.command("discover", no_args_is_help=True)(discover.command)
 app.command("extract", no_args_is_help=True)(extract.command)
 app.command("eval", no_args_is_help=True)(evaluate.command)
 app.command("trace", no_args_is_help=True)(trace.command)
 app.add_typer(cache.app, name="cache")
+app.add_typer(train.app, name="train")
 
 
 def _print_version(wanted: bool) -> None:

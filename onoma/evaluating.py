@@ -19,6 +19,7 @@ def evaluate(
     protocol: ProtocolName = "sample",
     split: Split = "test",
     data: str | Path | None = None,
+    given_spans: bool = False,
     **options: Unpack[Options],
 ) -> list[Evaluation]:
     """Score each method on the same sample, like `onoma eval`. `data` is the folder of a licensed set."""
@@ -31,6 +32,6 @@ def evaluate(
             split=split,
             protocol=protocol,
             limit=limit,
-            settings=given_settings(options),
+            settings={"given_spans": given_spans} | given_settings(options),
         )
     )

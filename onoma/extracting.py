@@ -1,21 +1,17 @@
 """`extract`: entities of given types, from texts or files."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, Unpack, overload
+from typing import Unpack, overload
 
 from graphs.registry import DEFAULT_METHOD
 from graphs.runner import run_method
-from onoma.options import Inputs, Options, as_source, given_settings, open_session
+from onoma.options import Inputs, Labels, Options, as_source, given_settings, open_session
 from onoma_core.concurrency import run_blocking
 from onoma_core.documents import Document
 from onoma_core.formats.labels_file import load_labels
-from onoma_core.labels import Label
 from onoma_core.runs.summary import RunSummary
 from onoma_core.settings import make_settings
-
-Labels = str | Path | Sequence[str | Label] | Mapping[str, Any]
 
 
 @dataclass(frozen=True)

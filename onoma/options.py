@@ -1,7 +1,7 @@
 """The keyword options that every verb shares, and the inputs that it takes."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypedDict
 
@@ -11,11 +11,13 @@ from onoma_core.documents import Document
 from onoma_core.errors import InputError
 from onoma_core.formats.inputs import read_documents
 from onoma_core.formats.records import from_record, to_record
+from onoma_core.labels import Label
 from onoma_core.llm.config import choose_backend
 from onoma_core.progress import Progress, no_progress
 
 Item = str | Mapping[str, Any] | Document
 Inputs = Item | Path | Iterable[Item] | Iterable[Path]
+Labels = str | Path | Sequence[str | Label] | Mapping[str, Any]
 
 
 class Options(TypedDict, total=False):

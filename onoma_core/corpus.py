@@ -37,15 +37,20 @@ def survey(documents: Iterable[Document], settings: Settings, sample_size: int) 
     """
     fingerprint = hashlib.sha256()
     best: list[tuple[bytes, str]] = []
+    seen: set[bytes] = set()
     document_count = sentence_count = 0
     for document in documents:
         document_count += 1
-        fingerprint.update(json.dumps([document.id, document.text]).encode())
+        spans = [entity.span for entity in document.entities] if settings.given_spans else None
+        fingerprint.update(json.dumps([document.id, document.text, spans]).encode())
         for start, end in sentence_spans(document.text, settings):
             sentence_count += 1
             text = document.text[start:end]
             entry = hashlib.sha256(f"{settings.seed} {text}".encode()).digest(), text
-            if (len(best) < sample_size or (best and entry > best[0])) and entry not in best:
-                (heapq.heappush if len(best) < sample_size else heapq.heapreplace)(best, entry)
+            if entry[0] not in seen:
+                seen.add(entry[0])
+                heapq.heappush(best, entry)
+            if len(best) > sample_size:
+                seen.remove(heapq.heappop(best)[0])
     sample = [text for _, text in sorted(best, reverse=True)]
     return Survey(document_count, sentence_count, fingerprint.hexdigest(), sample)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -26,11 +25,11 @@ class Embedder:
         return np.array([unpack_array(vector) for vector in packed], dtype=np.float64)
 
     def _compute(self, texts: list[str]) -> list[str]:
-        vectors = _load(self.model).encode(texts, normalize_embeddings=True, show_progress_bar=False)
+        model = self.outputs.loaded(_load, self.model)
+        vectors = model.encode(texts, normalize_embeddings=True, show_progress_bar=False)
         return [pack_array(vector) for vector in vectors]
 
 
-@lru_cache(maxsize=1)
 def _load(model: str) -> Any:
     from sentence_transformers import SentenceTransformer
 

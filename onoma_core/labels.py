@@ -10,7 +10,7 @@ from onoma_core.errors import InputError
 MAX_LABELS = 200
 
 # A small model knows "person" far better than "PER".
-_CUSTOMARY_ABBREVIATIONS = {
+CUSTOMARY_ABBREVIATIONS = {
     "PER": "person",
     "ORG": "organization",
     "LOC": "location",
@@ -30,16 +30,21 @@ class Label:
     prompt_name: str = ""
 
 
-def _spelling_key(name: str) -> str:
+def spelling_key(name: str) -> str:
     return regex.sub(r"[\s_-]+", " ", name.casefold()).strip()
 
 
+def free_form_label(written: str) -> str:
+    """A type that a model made up, in a spelling that any label set accepts."""
+    return spelling_key(regex.sub(r"[|\p{Cc}]", " ", written))
+
+
 class LabelSet:
-    """An ordered set of labels that a model's answer is matched against."""
+    """An ordered set of labels that a model's answer is matched against. An empty one accepts any label."""
 
     def __init__(self, labels: Iterable[Label | str]) -> None:
         self._labels = tuple(Label(label) if isinstance(label, str) else label for label in labels)
-        if not 0 < len(self._labels) <= MAX_LABELS:
+        if len(self._labels) > MAX_LABELS:
             raise InputError(f"Got {len(self._labels)} labels. Give between 1 and {MAX_LABELS}.")
         self._by_spelling: dict[str, str] = {}
         self._shown: dict[str, str] = {}
@@ -51,7 +56,7 @@ class LabelSet:
                 self._claim(self._shown[label.name], label)
 
     def _claim(self, spelling: str, label: Label) -> None:
-        key = _spelling_key(spelling)
+        key = spelling_key(spelling)
         if not key or regex.search(r"[|\p{Cc}]", spelling):
             raise InputError(f"The label {spelling!r} is empty or holds '|' or a line break. Rename it.")
         if key in self._by_spelling:
@@ -62,7 +67,7 @@ class LabelSet:
         self._by_spelling[key] = label.name
 
     def _readable(self, name: str) -> str:
-        word = _CUSTOMARY_ABBREVIATIONS.get(name.upper())
+        word = CUSTOMARY_ABBREVIATIONS.get(name.upper())
         if word and word not in self._by_spelling:
             return word
         words = name.replace("_", " ")
@@ -88,4 +93,4 @@ class LabelSet:
 
     def resolve(self, written: str) -> str | None:
         """The label that a model meant, whatever the case, spaces, hyphens or underscores."""
-        return self._by_spelling.get(_spelling_key(written))
+        return self._by_spelling.get(spelling_key(written))

@@ -5,6 +5,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from onoma_core.errors import InputError
+from onoma_core.labels import MAX_LABELS
 
 PoolStrategy = Literal["two-stage", "entity-threshold", "sample-threshold"]
 
@@ -19,12 +20,23 @@ class Settings(BaseModel):
     samples: int = Field(5, ge=1, le=50)
     temperature: float = Field(0.7, ge=0, le=2)
 
-    pool: int = Field(50, ge=0, le=10_000)
+    pool: int = Field(50, ge=0, le=1_000_000)
     pool_strategy: PoolStrategy = "two-stage"
     pool_threshold: float = Field(0.8, gt=0, le=1)
     neighbours: int = Field(50, ge=1)
     demonstrations: int = Field(16, ge=0, le=100)
     embedder: str = "sentence-transformers/all-MiniLM-L6-v2"
+
+    detector: str = "dslim/bert-base-NER"
+    encoder: str = "google-bert/bert-base-uncased"
+    given_spans: bool = False
+    clusters: int | None = Field(None, ge=1, le=MAX_LABELS)
+    search: Literal["brute-force", "ternary"] = "brute-force"
+    penalty: Literal["authors", "paper"] = "authors"
+
+    def with_defaults(self, defaults: dict[str, Any]) -> "Settings":
+        """A method's own defaults, for the settings that the user left alone."""
+        return self.model_copy(update={k: v for k, v in defaults.items() if k not in self.model_fields_set})
 
 
 def make_settings(**values: Any) -> Settings:

@@ -2,23 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from onoma_core.errors import InputError
 from onoma_core.precision import compute_dtype, mixed_precision
+from onoma_core.progress import Progress
 
 Batch = TypeVar("Batch")
-
-
-class TrainingStep(NamedTuple):
-    """Step `done` of `total` has just ended with this loss."""
-
-    done: int
-    total: int
-    loss: float
-
-
-Progress = Callable[[TrainingStep], None]
 
 
 def model_folder(out: Path | str) -> Path:
@@ -38,7 +28,7 @@ def fine_tune(
     *,
     learning_rate: float,
     device: str,
-    progress: Progress | None,
+    progress: Progress,
 ) -> None:
     """Take one AdamW step for each batch, at a rate that falls linearly to zero."""
     import torch
@@ -49,6 +39,7 @@ def fine_tune(
     optimizer = torch.optim.AdamW(model.parameters(), lr=learning_rate, fused=True)
     # Small gradients vanish in float16 unless the loss is scaled up.
     scaler = torch.amp.GradScaler(enabled=compute_dtype(device) == torch.float16)
+    advance = progress("Training", len(batches))
     for index, batch in enumerate(batches):
         optimizer.param_groups[0]["lr"] = learning_rate * (1 - index / len(batches))
         with mixed_precision(device):
@@ -59,6 +50,5 @@ def fine_tune(
         scaler.step(optimizer)
         scaler.update()
         optimizer.zero_grad()
-        if progress:
-            progress(TrainingStep(index + 1, len(batches), loss.item()))
+        advance()
     model.eval()

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 from onoma_core.devices import best_device
 from onoma_core.documents import Document, Entity
 from onoma_core.errors import InputError
-from onoma_core.training import Progress, fine_tune, model_folder
+from onoma_core.progress import Progress, no_progress
+from onoma_core.training import fine_tune, model_folder
 from owner_bridge.masked_model import DEFAULT_ENCODER, VIEWS_READING, MaskedModel, Reading
 from owner_bridge.prompt_rows import MarkedText
 
@@ -45,7 +46,7 @@ def refine_encoder(
     learning_rate: float = 2e-5,
     seed: int = 0,
     device: str | None = None,
-    progress: Progress | None = None,
+    progress: Progress = no_progress,
 ) -> Path:
     """Draw together the mask states of mentions of one type, and write a folder for `MentionEncoder`.
 

@@ -32,15 +32,23 @@ class Case:
     style: Style
     nested: bool
     demonstrations: Sequence[Demonstration]
+    mined_features: Sequence[str]
     features: Sequence[str] = ()
     helpfulness: Sequence[int] | None = None
 
     def _opening_with(self, template: str, **values: object) -> tuple[Message, ...]:
-        question = render(template, **vars(self), **values)
-        return *opening(self.style, nested=self.nested), Message("user", question)
+        """A small model follows a demonstration far better as a turn of the chat than as a quotation."""
+        messages = list(opening(self.style, nested=self.nested))
+        for number, shown in enumerate(self.demonstrations, 1):
+            question = render("cmas_demonstration", labels=self.labels, number=number, demonstration=shown)
+            answer = write_entities(shown.mentions, self.labels, self.style)
+            messages += [Message("user", question), Message("assistant", answer)]
+        return *messages, Message("user", render(template, **vars(self), **values))
 
     def feature_table(self) -> Table:
-        return Table("features", (Column("word", quotes=self.text),), FEATURES_PER_SENTENCE)
+        """A small model picks among the mined features. Left free, it lists words and then tags them all."""
+        choices = tuple(self.mined_features) if self.style == "lines" else ()
+        return Table("features", (Column("word", choices),), FEATURES_PER_SENTENCE)
 
     def extractor_chat(self) -> tuple[Message, ...]:
         return self._opening_with("cmas_extractor", limit=FEATURES_PER_SENTENCE)
@@ -51,8 +59,7 @@ class Case:
         return Table("scores", (numbers, Column("score", tuple("12345"))), count, count, numbered=True)
 
     def discriminator_chat(self) -> tuple[Message, ...]:
-        answers = [write_entities(shown.mentions, self.labels, self.style) for shown in self.demonstrations]
-        return self._opening_with("cmas_discriminator", answers=answers)
+        return self._opening_with("cmas_discriminator")
 
     def predictor_chat(self) -> tuple[Message, ...]:
         """The discriminator's conversation, continued."""

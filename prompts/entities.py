@@ -2,14 +2,13 @@
 
 from collections.abc import Iterable
 from functools import cache
+from typing import Any
 
 from onoma_core.documents import Mention
 from onoma_core.labels import Label, LabelSet
 from onoma_core.llm.requests import Message
 from onoma_core.llm.tables import Column, Style, Table
 from prompts.rendering import examples, render
-
-_TOKENS_PER_ROW = {"lines": 16, "json": 32}
 
 
 def entity_table(text: str, labels: LabelSet) -> Table:
@@ -18,20 +17,20 @@ def entity_table(text: str, labels: LabelSet) -> Table:
     return Table("entities", (Column("text", quotes=text), Column("label", labels.shown_names)), rows)
 
 
-def token_limit(table: Table, style: Style) -> int:
-    return 64 + min(table.max_rows, 40) * _TOKENS_PER_ROW[style]
-
-
 def write_entities(mentions: Iterable[Mention], labels: LabelSet, style: Style) -> str:
     rows = dict.fromkeys((" ".join(text.split()), labels.shown(label)) for text, label in mentions)
     return entity_table("", labels).write(rows, style)
+
+
+def format_examples(style: Style) -> list[dict[str, Any]]:
+    return examples("format_examples")[: None if style == "lines" else 1]
 
 
 @cache
 def opening(style: Style, *, nested: bool) -> tuple[Message, ...]:
     """The instructions and format examples that every prompt starts with, so that prefix caches hit."""
     messages = [Message("system", render("system", style=style, nested=nested))]
-    for example in examples("format_examples")[: None if style == "lines" else 1]:
+    for example in format_examples(style):
         labels = LabelSet(Label(*pair) for pair in example["labels"].items())
         messages.append(Message("user", render("annotate", labels=labels, text=example["text"])))
         messages.append(Message("assistant", write_entities(example["entities"], labels, style)))

@@ -4,6 +4,7 @@ import pytest
 
 from onoma.cli import main
 from tests.scripted_server import ScriptedServer
+from tests.tiny_bert import write_tiny_bert
 
 
 @pytest.fixture(scope="session")
@@ -30,6 +31,11 @@ def own_folders(tmp_path, monkeypatch):
     for variable in ("OPENAI_API_KEY", "ONOMA_API_KEY"):
         monkeypatch.delenv(variable, raising=False)
     monkeypatch.setattr("onoma_core.llm.endpoint.FIRST_WAIT", 0.005)
+
+
+@pytest.fixture(scope="session")
+def tiny_bert(tmp_path_factory: pytest.TempPathFactory) -> str:
+    return write_tiny_bert(tmp_path_factory.mktemp("bert"))
 
 
 @pytest.fixture

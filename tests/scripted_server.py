@@ -26,7 +26,7 @@ class Call:
     def __init__(self, body, headers):
         self.body, self.headers = body, headers
         self.prompt = body["messages"][-1]["content"]
-        self.text = re.findall(r"^(?:Target text|Text): (.*)$", self.prompt, re.M)[-1]
+        self.text = ["", *re.findall(r"^(?:Target text|Text): (.*)$", self.prompt, re.M)][-1]
         self.agent = "entities"
         if "features of the target text" in self.prompt:
             self.agent = "extractor"
@@ -45,7 +45,7 @@ def knowing(known):
         if call.agent == "extractor":
             return json.dumps({"features": [{"word": call.text.split()[1]}]})
         if call.agent == "discriminator":
-            numbers = re.findall(r"^Example (\d+):", call.prompt, re.M)
+            numbers = re.findall(r"Example (\d+)\\n", json.dumps(call.body["messages"]))
             return json.dumps({"scores": [{"example": number, "score": "4"} for number in numbers]})
         return entities(*((text, label) for text, label in known.items() if text in call.text))
 

@@ -1,10 +1,9 @@
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 from graphs.registry import DEFAULT_METHOD, METHODS
-from onoma.commands.shared import calls_a_model
+from onoma.commands.shared import InputFiles, calls_a_model
 from onoma_core.documents import Document
 
 if TYPE_CHECKING:
@@ -16,7 +15,7 @@ _SHOWN_DOCUMENTS = 10
 @calls_a_model
 def command(
     options: "Options",
-    inputs: Annotated[list[Path], Argument(help="Text, Markdown, JSONL or CoNLL files, or folders of them.")],
+    inputs: InputFiles,
     labels: Annotated[str, Option(help="Names with commas between them, or a labels.yaml.")],
     method: Annotated[str, Option(help=f"One of {', '.join(METHODS)}.")] = DEFAULT_METHOD,
 ) -> bool:

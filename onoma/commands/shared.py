@@ -6,10 +6,14 @@ from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Exit, Option
+from typer import Argument, Exit, Option
 
 from onoma_core.errors import InputError
 
+InputFiles = Annotated[list[Path], Argument(help="Text, Markdown, JSONL or CoNLL files, or folders of them.")]
+GivenSpans = Annotated[
+    bool, Option("--given-spans", help="Type the spans that the input marks, and ignore their labels.")
+]
 CacheFolder = Annotated[
     Path | None,
     Option("--cache", metavar="DIR", help="The cache's folder. [default: ONOMA_CACHE, or the user's cache]"),

@@ -9,7 +9,7 @@ import yaml
 
 from onoma_core.errors import InputError
 from onoma_core.formats.text_files import read_text
-from onoma_core.labels import Label, LabelSet
+from onoma_core.labels import MAX_LABELS, Label, LabelSet
 
 _FORMAT = "1"
 _LABEL_KEYS = ("name", "description", "examples", "prompt_name")
@@ -36,6 +36,18 @@ class _Loader(yaml.BaseLoader):
 
 def load_labels(spec: str | Path | Sequence[str | Label] | Mapping[str, Any] | LabelSet) -> LabelSet:
     """Takes names such as "PER,ORG", the path of a YAML file, or what such a file would hold."""
+    if not (labels := _load(spec)):
+        raise InputError(f"Got 0 labels from {spec!r:.80}. Give between 1 and {MAX_LABELS}.")
+    return labels
+
+
+def write_labels(path: Path, labels: Sequence[Mapping[str, Any]]) -> None:
+    content = {"format": int(_FORMAT), "labels": list(labels)}
+    text = yaml.safe_dump(content, sort_keys=False, allow_unicode=True, default_flow_style=None, width=110)
+    path.write_text(text, encoding="utf-8")
+
+
+def _load(spec: str | Path | Sequence[str | Label] | Mapping[str, Any] | LabelSet) -> LabelSet:
     if isinstance(spec, LabelSet):
         return spec
     if isinstance(spec, Path) or (isinstance(spec, str) and _names_a_file(spec)):

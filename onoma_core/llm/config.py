@@ -1,6 +1,7 @@
 """Which model answers: presets, entries of onoma.toml, and the options that override them."""
 
 import tomllib
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 from urllib.parse import urlsplit
@@ -10,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 from onoma_core.errors import InputError
 from onoma_core.formats.text_files import read_text
 from onoma_core.llm.tables import Style
+from onoma_core.pretrained import model_identity
 
 CONFIG_FILE = Path("onoma.toml")
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
@@ -70,10 +72,11 @@ class BackendConfig(BaseModel):
     def style(self) -> Style:
         return "lines" if self.in_process else "json"
 
-    @property
+    @cached_property
     def identity(self) -> dict[str, Any]:
         """What cache keys and run folders know of a backend. An address is not part of it."""
-        return {"backend": self.name, "model": self.model, "extra_body": self.extra_body}
+        model = model_identity(self.model) if self.in_process else self.model
+        return {"backend": self.name, "model": model, "extra_body": self.extra_body}
 
     def cost(self, prompt_tokens: int, completion_tokens: int) -> float | None:
         if self.input_price is None or self.output_price is None:

@@ -28,12 +28,14 @@ class Request:
 class Ballot:
     """Asks how likely each of `options` is to follow each of `openings` in the model's reply.
 
-    The answer's text is a JSON list with a row of log-probabilities per opening.
+    The answer's text is a JSON list with a row of log-probabilities per opening. If `closed`, the model
+    must choose among the options, and only the tokens that tell them apart are read.
     """
 
     messages: tuple[Message, ...]
     openings: tuple[str, ...]
     options: tuple[str, ...]
+    closed: bool = True
 
 
 # The last two mean that the model never answered; `Answer.text` then holds the cause.

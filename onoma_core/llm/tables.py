@@ -9,6 +9,7 @@ from typing import Any, Literal
 Style = Literal["lines", "json"]
 
 NO_ROWS = "none"
+_TOKENS_PER_ROW = {"lines": 16, "json": 32}
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +38,9 @@ class Table:
         names = [column.name for column in self.columns]
         records = [dict(zip(names, row, strict=True)) for row in rows]
         return json.dumps({self.name: records}, ensure_ascii=False)
+
+    def token_limit(self, style: Style) -> int:
+        return 64 + min(self.max_rows, 40) * _TOKENS_PER_ROW[style]
 
     def json_schema(self) -> dict[str, Any]:
         cells = {

@@ -1,9 +1,11 @@
 """The run folder: results, traces, and the record of how they were made."""
 
 import json
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
+from time import monotonic
 from typing import Any, Self
 
 from filelock import FileLock, Timeout
@@ -31,6 +33,8 @@ class RunWriter:
 
     def __init__(self, folder: Path, identity: dict[str, Any], *, overwrite: bool = False) -> None:
         self.folder = folder
+        self.statuses: Counter[str] = Counter()
+        self.started = monotonic()
         self._identity = json.loads(json.dumps(identity))
         self._overwrite = overwrite
 
@@ -69,6 +73,7 @@ class RunWriter:
             raise InputError(f"{self.folder} holds a run that differs in its {' and '.join(changed)}. {fix}")
 
     def add_document(self, document: Document) -> None:
+        self.statuses[document.status] += 1
         self._files[ENTITIES].write(json_line(to_record(document)))
 
     def add_trace(self, trace: dict[str, Any]) -> None:

@@ -1,14 +1,16 @@
 """How a run went and what it cost."""
 
-from collections import Counter
 from dataclasses import asdict, dataclass
 from importlib.metadata import version
 from pathlib import Path
 from platform import python_version
+from time import monotonic
 from typing import Any, get_args
 
 from onoma_core.documents import Status
 from onoma_core.llm.gateway import Gateway, Usage
+from onoma_core.runs.folder import RunWriter
+from onoma_core.settings import Settings
 
 _PACKAGES = ("onoma", "langgraph", "langchain-openai", "sentence-transformers", "transformers", "torch")
 
@@ -24,20 +26,19 @@ class RunSummary:
     seconds: float
 
     @classmethod
-    def of(cls, folder: Path, statuses: Counter[str], gateway: Gateway, seconds: float) -> "RunSummary":
+    def of(cls, writer: RunWriter, gateway: Gateway) -> "RunSummary":
         usage = gateway.usage
         cost = gateway.config.cost(usage.new_prompt_tokens, usage.new_completion_tokens)
-        return cls(
-            folder, {name: statuses[name] for name in get_args(Status)}, usage, cost, round(seconds, 2)
-        )
+        counts = {status: writer.statuses[status] for status in get_args(Status)}
+        return cls(writer.folder, counts, usage, cost, round(monotonic() - writer.started, 2))
 
     @property
     def ok(self) -> bool:
         """Whether every document is `ok`."""
         return self.counts["ok"] == sum(self.counts.values())
 
-    def as_record(self) -> dict[str, Any]:
+    def as_record(self, settings: Settings) -> dict[str, Any]:
+        """Its part of run.json."""
         versions = {"python": python_version()} | {package: version(package) for package in _PACKAGES}
-        return {name: value for name, value in asdict(self).items() if name != "folder"} | {
-            "versions": versions
-        }
+        figures = {name: value for name, value in asdict(self).items() if name != "folder"}
+        return {"all_settings": settings.model_dump(), "versions": versions, **figures}

@@ -13,7 +13,8 @@ from onoma_core.pretrained import load_pretrained
 from onoma_core.subwords import SubwordReader, padded
 from onoma_core.tagger.bio import tag_names, to_tags
 from onoma_core.tagger.windows import windows
-from onoma_core.training import Progress, fine_tune, model_folder
+from onoma_core.progress import Progress, no_progress
+from onoma_core.training import fine_tune, model_folder
 
 DEFAULT_BASE_MODEL = "google-bert/bert-base-cased"
 UNTYPED_LABEL = "mention"
@@ -38,7 +39,7 @@ def train_tagger(
     learning_rate: float = 5e-5,
     seed: int = 0,
     device: str | None = None,
-    progress: Progress | None = None,
+    progress: Progress = no_progress,
 ) -> Path:
     """Fine-tune `base_model`, and write a folder that `TokenTagger` and transformers load.
 

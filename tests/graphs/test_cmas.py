@@ -1,5 +1,4 @@
 import json
-import os
 import random
 from dataclasses import replace
 
@@ -34,8 +33,8 @@ def test_the_agents_build_on_each_other(server, remote):
         assert discussion == steps["discriminator"]["messages"]
         assert f"Features: {text.split()[1]}\n" in discussion[-1]["content"]
         assert json.loads(scores["content"])["scores"] == [{"example": "1", "score": "4"}]
-        prompts = [steps[agent]["messages"][-1]["content"] for agent in ("extractor", "discriminator")]
-        assert shown["text"] in os.path.commonprefix(prompts)
+        assert steps["extractor"]["messages"][:-1] == discussion[:-1]
+        assert shown["text"] in discussion[-3]["content"]
 
 
 def test_one_sentence_needs_one_request(server, remote):

@@ -66,7 +66,7 @@ def test_a_langsmith_variable_switches_no_tracing_on(options, server, monkeypatc
 
 
 def test_the_paper_protocol_repeats_on_other_sentences(options, benchmark_data):
-    assert evaluation.PROTOCOLS["paper"] == evaluation.Protocol(sentences=300, pool=500, repeats=3)
+    assert evaluation.PROTOCOLS["paper"] == evaluation.Protocol(300, 3, {"pool": 500})
     runs = onoma.evaluate("wnut17", protocol="paper", limit=5, out="run", **options)
     assert [run.summary.folder for run in runs] == [Path(f"run/seed-{seed}") for seed in range(3)]
     assert len({(run.summary.folder / "entities.jsonl").read_text() for run in runs}) == 3

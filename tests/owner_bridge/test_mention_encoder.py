@@ -11,7 +11,7 @@ from owner_bridge.encoder import MentionEncoder, concatenated
 from owner_bridge.masked_model import PAPER_READING, VIEWS_READING, Reading
 from owner_bridge.prompt_rows import MarkedText, RowBuilder
 from owner_bridge.refinement import batch_all_triplet_loss, refine_encoder
-from tests.owner_bridge.tiny_bert import labelled, write_tiny_bert
+from tests.tiny_bert import labelled
 
 TEXT = "orla flew to new york ."
 ORLA, NEW_YORK, YORK = Span(0, 4), Span(13, 21), Span(17, 21)
@@ -23,11 +23,6 @@ DOCUMENTS = [
 HALF_PRECISION = 0.1
 
 both_readings = pytest.mark.parametrize("reading", [PAPER_READING, VIEWS_READING], ids=["paper", "views"])
-
-
-@pytest.fixture(scope="module")
-def tiny_bert(tmp_path_factory: pytest.TempPathFactory) -> str:
-    return write_tiny_bert(tmp_path_factory.mktemp("bert"))
 
 
 def test_the_paper_reading_is_the_last_state_at_the_mask(tiny_bert: str) -> None:

@@ -1,6 +1,7 @@
 """The llguidance grammar of a table in the `lines` style."""
 
 import json
+from collections import Counter
 from collections.abc import Iterable
 
 from onoma_core.grounding import words
@@ -8,7 +9,7 @@ from onoma_core.llm.tables import NO_ROWS, Column, Table
 
 # Hyphens, brackets and each Chinese character count as words here.
 MAX_MENTION_WORDS = 20
-_SHORT_PHRASE = r"/\p{L}[\p{L}\p{N}'-]{0,23}( [\p{L}\p{N}'-]{1,24}){0,2}/"
+_SHORT_PHRASE = r"/\p{L}[\p{L}\p{N}'-]{0,23}( [\p{L}\p{N}'-]{1,24}){0,11}/"
 
 
 def table_grammar(table: Table) -> str:
@@ -20,9 +21,29 @@ def table_grammar(table: Table) -> str:
     else:
         rules.append(f"ROW: {_row(cells)}")
         # A model that has written a line break must still be able to stop, or it invents a row.
-        more = f'("\\n" ROW){{0,{table.max_rows - 1}}} "\\n"?' if table.max_rows > 1 else ""
+        more = (
+            f'("\\n" ROW){{{max(table.min_rows - 1, 0)},{table.max_rows - 1}}}' if table.max_rows > 1 else ""
+        )
+        more += ' "\\n"?'
         answer = f"ROW {more}" if table.min_rows else f'"{NO_ROWS}" | ROW {more}'
     return "\n".join([f"start: {answer}", *rules])
+
+
+def before_repetition(answer: str, table: Table) -> str | None:
+    """The answer up to a row that names something more often than the text does, if there is one.
+
+    A small model that has run out of things to list repeats itself until it is stopped.
+    """
+    lines = answer.split("\n")
+    closed = [line for line in lines[:-1] if line] + ([lines[-1]] if " |" in lines[-1] else [])
+    quoted = " ".join(table.columns[0].quotes.split())
+    seen: Counter[str] = Counter()
+    for index, line in enumerate(closed):
+        cell = line.removeprefix("- ").partition(" |")[0]
+        seen[cell] += 1
+        if seen[cell] > max(1, quoted.count(cell)):
+            return "\n".join(lines[:index])
+    return None
 
 
 def _row(cells: list[str]) -> str:

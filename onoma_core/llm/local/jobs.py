@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from llguidance import LLMatcher
 
-from onoma_core.llm.local.grammar import table_grammar
+from onoma_core.llm.local.grammar import before_repetition, table_grammar
 from onoma_core.llm.local.model import ChatModel
 from onoma_core.llm.requests import Answer, Ballot, Draw, Finish, Request
 
@@ -22,19 +22,23 @@ class _Sample:
     matcher: LLMatcher
     chance: random.Random
     tokens: list[int] = field(default_factory=list)
+    text: str = ""
     finish: Finish | None = None
 
-    def advance(self, tokens: list[int], limit: int) -> None:
+    def advance(self, model: ChatModel, request: Request, tokens: list[int]) -> None:
         """Take these tokens and all that the grammar then forces, which need no choice by the model."""
         self.matcher.consume_tokens(tokens)
         forced = self.matcher.compute_ff_tokens()
         self.matcher.consume_tokens(forced)
         self.tokens += tokens + forced
+        self.text = model.vocabulary.decode_str([t for t in self.tokens if t not in model.end_tokens])
         if self.matcher.is_error():
-            self.finish = "error"
+            self.text, self.finish = f"decoding failed: {self.matcher.get_error().splitlines()[0]}", "error"
+        elif request.table and (kept := before_repetition(self.text, request.table)):
+            self.text, self.finish = kept, "stop"
         elif self.matcher.is_stopped():
             self.finish = "stop"
-        elif len(self.tokens) >= limit:
+        elif len(self.tokens) >= request.max_tokens:
             self.finish = "length"
 
     def choose(self, logits: np.ndarray, temperature: float) -> int:
@@ -57,30 +61,26 @@ def generate(model: ChatModel, request: Request, draws: Sequence[Draw]) -> Job:
     # Seeded by the prompt too, or every sentence would see the same run of luck.
     samples = [_Sample(matcher.deep_copy(), random.Random(f"{d.seed(request)} {chat}")) for d in draws]
     for sample in samples:
-        sample.advance([], request.max_tokens)
+        sample.advance(model, request, [])
     while active := [sample for sample in samples if not sample.finish]:
         logits = yield [prompt + sample.tokens for sample in active]
         for sample, row in zip(active, logits.numpy(), strict=True):
-            sample.advance([sample.choose(row, request.temperature)], request.max_tokens)
+            sample.advance(model, request, [sample.choose(row, request.temperature)])
 
-    return [_answer(model, sample, 0 if index else len(prompt)) for index, sample in enumerate(samples)]
-
-
-def _answer(model: ChatModel, sample: _Sample, prompt_tokens: int) -> Answer:
-    text = model.vocabulary.decode_str([token for token in sample.tokens if token not in model.end_tokens])
-    if sample.finish == "error":
-        text = f"decoding failed: {sample.matcher.get_error().splitlines()[0]}"
-    return Answer(text, sample.finish or "stop", prompt_tokens, len(sample.tokens))
+    return [
+        Answer(sample.text, sample.finish or "stop", 0 if index else len(prompt), len(sample.tokens))
+        for index, sample in enumerate(samples)
+    ]
 
 
 def weigh(model: ChatModel, ballot: Ballot) -> Job:
-    """Score each option by the tokens that tell it from the others: `cell line` needs two, `virus` one."""
+    """Options form a tree of tokens: `cell line` and `cell type` fork at their second."""
     chat = model.render(ballot.messages)
     prompt = model.encode(chat)
     # Each piece is encoded behind some text, as tokenizers treat the start of a string specially.
     anchor = chat[-32:]
     openings = [_encode_after(model, anchor, model.as_plain_text(text)) for text in ballot.openings]
-    options = [tuple(_encode_after(model, "a", f"{option}\n")) for option in ballot.options]
+    options = [tuple(_encode_after(model, "a", model.as_plain_text(option))) for option in ballot.options]
     needed = len(prompt) + max(map(len, openings)) + max(map(len, options))
     if needed > model.context:
         return [_too_long(model, needed)]
@@ -89,17 +89,18 @@ def weigh(model: ChatModel, ballot: Ballot) -> Job:
     for index, option in enumerate(options):
         for depth, token in enumerate(option):
             branches.setdefault(option[:depth], {}).setdefault(token, []).append(index)
-    forks = {stem: following for stem, following in branches.items() if len(following) > 1}
+    forks = {stem: following for stem, following in branches.items() if len(following) > 1 or not ballot.closed}
     scores = torch.zeros(len(openings), len(options))
     if forks:
         logits = yield [[*prompt, *opening, *stem] for opening in openings for stem in forks]
         logits = logits.view(len(openings), len(forks), -1)
         for fork, following in enumerate(forks.values()):
-            chances = logits[:, fork, list(following)].log_softmax(dim=1)
+            chances = logits[:, fork, list(following)]
+            chances -= (chances if ballot.closed else logits[:, fork]).logsumexp(dim=1, keepdim=True)
             for column, indices in enumerate(following.values()):
                 scores[:, indices] += chances[:, column, None]
     rows = [[round(score, 3) for score in row] for row in scores.tolist()]
-    return [Answer(json.dumps(rows), "stop", len(prompt) + sum(map(len, openings)))]
+    return [Answer(json.dumps(rows), "stop", len(prompt))]
 
 
 def _encode_after(model: ChatModel, before: str, text: str) -> list[int]:

@@ -10,6 +10,7 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from onoma_core.devices import best_device, cpu_has
 from onoma_core.errors import BackendError
+from onoma_core.llm.local.attention import use_attention_by_head
 from onoma_core.llm.local.int8 import use_int8
 from onoma_core.llm.local.sequential import Sequential
 from onoma_core.llm.local.token_tree import TokenTree
@@ -33,6 +34,8 @@ class ChatModel:
         # Without VNNI the 8-bit kernels overflow.
         if int8 and packable and device == "cpu" and (cpu_has("avx512_vnni") or cpu_has("avx_vnni")):
             use_int8(self.weights)
+        if packable and device == "cpu" and cpu_has("avx512_bf16"):
+            use_attention_by_head(self.weights)
         self.reader = TokenTree(self.weights) if packable else Sequential(self.weights)
 
         config = self.weights.config.get_text_config()

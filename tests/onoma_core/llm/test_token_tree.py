@@ -1,3 +1,4 @@
+import copy
 import random
 
 import pytest
@@ -5,6 +6,7 @@ import torch
 from transformers import AutoConfig, AutoModelForCausalLM
 
 from onoma_core.devices import cpu_has
+from onoma_core.llm.local.attention import use_attention_by_head
 from onoma_core.llm.local.int8 import use_int8
 from onoma_core.llm.local.sequential import Sequential
 from onoma_core.llm.local.token_tree import TokenTree
@@ -37,12 +39,15 @@ def plain_logits(model, sequences):
 def test_branching_and_evicted_sequences_give_the_plain_logits(family):
     model, chance = tiny(family), random.Random(0)
     assert TokenTree.suits(model) == (family != "lfm2")
+    plain = copy.deepcopy(model)
+    if TokenTree.suits(model):
+        use_attention_by_head(model)
     reader = TokenTree(model, capacity=40) if TokenTree.suits(model) else Sequential(model)
     seen = [[1]]
     for _ in range(25):
         stems = [tokens[: chance.randint(1, 24)] for tokens in chance.choices(seen[-12:], k=4)]
         batch = [stem + chance.choices(range(1, 50), k=chance.randint(0, 9)) for stem in stems]
-        torch.testing.assert_close(reader.next_logits(batch), plain_logits(model, batch), atol=1e-3, rtol=1e-3)
+        torch.testing.assert_close(reader.next_logits(batch), plain_logits(plain, batch), atol=1e-3, rtol=1e-3)
         seen += batch
 
 

@@ -10,8 +10,7 @@ from onoma_core.subwords import SubwordReader, batches_by_length
 from onoma_core.tagger import UNTYPED_LABEL, TokenTagger, train_tagger
 from onoma_core.tagger.bio import TaggedWord, to_entities, to_tags
 from onoma_core.tagger.windows import windows
-from onoma_core.training import TrainingStep
-from tests.owner_bridge.tiny_bert import labelled, write_tiny_bert
+from tests.tiny_bert import labelled
 
 DOCUMENTS = [
     labelled("orla flew to new york .", {"orla": "PER", "new york": "LOC", "york": "PER"}),
@@ -19,11 +18,6 @@ DOCUMENTS = [
     labelled("the rain fell .", {}),
     labelled("", {}),
 ]
-
-
-@pytest.fixture(scope="module")
-def tiny_bert(tmp_path_factory: pytest.TempPathFactory) -> str:
-    return write_tiny_bert(tmp_path_factory.mktemp("bert"))
 
 
 def train(documents: list[Document], out: Path, base_model: str, **options: object) -> Path:
@@ -42,8 +36,8 @@ def test_the_default_detector_reads_past_its_window(shared: Path) -> None:
 
 
 def test_a_trained_tagger_gives_back_the_outermost_entities(tiny_bert: str, tmp_path: Path) -> None:
-    steps: list[TrainingStep] = []
-    tagger = TokenTagger(train(DOCUMENTS, tmp_path, tiny_bert, progress=steps.append))
+    steps = []
+    tagger = TokenTagger(train(DOCUMENTS, tmp_path, tiny_bert, progress=lambda _, total: lambda: steps.append(total)))
     tagged = tagger.tag([document.text for document in DOCUMENTS])
     assert [[(entity.text, entity.label) for entity in entities] for entities in tagged] == [
         [("orla", "PER"), ("new york", "LOC")],
@@ -51,7 +45,7 @@ def test_a_trained_tagger_gives_back_the_outermost_entities(tiny_bert: str, tmp_
         [],
         [],
     ]
-    assert steps[-1].done == steps[-1].total == len(steps)
+    assert steps[-1] == len(steps)
 
 
 def test_a_detector_has_one_label_and_repeats_with_its_seed(tiny_bert: str, tmp_path: Path) -> None:

@@ -1,0 +1,16 @@
+"""The LLM and the detector find mentions, and clustering merges the LLM's free-form types."""
+
+from graphs.discovery import (
+    DiscoveryMethod,
+    DiscoveryState,
+    consolidator,
+    describer,
+    detector,
+    one_turn_elicitor,
+    owner_bridge,
+)
+from graphs.method import chain
+
+METHOD = DiscoveryMethod(
+    chain(DiscoveryState, one_turn_elicitor, detector, owner_bridge, consolidator, describer)
+)

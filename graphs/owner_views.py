@@ -1,0 +1,6 @@
+"""OWNER with the packed, several-view encoder, and still no LLM."""
+
+from graphs.discovery import DiscoveryMethod, DiscoveryState, consolidator, detector, owner_bridge
+from graphs.method import chain
+
+METHOD = DiscoveryMethod(chain(DiscoveryState, detector, owner_bridge, consolidator), defaults={"pool": 5000})

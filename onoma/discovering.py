@@ -1,0 +1,27 @@
+"""`discover`: the entity types of a corpus."""
+
+from typing import Unpack
+
+from graphs.discovery_runner import Discovery, run_discovery
+from graphs.registry import DEFAULT_DISCOVERY_METHOD
+from onoma.options import Inputs, Labels, Options, as_source, given_settings, open_session
+from onoma_core.concurrency import run_blocking
+from onoma_core.formats.labels_file import load_labels
+from onoma_core.labels import LabelSet
+from onoma_core.settings import make_settings
+
+
+def discover(
+    inputs: Inputs,
+    labels: Labels | None = None,
+    *,
+    method: str = DEFAULT_DISCOVERY_METHOD,
+    given_spans: bool = False,
+    clusters: int | None = None,
+    **options: Unpack[Options],
+) -> Discovery:
+    """Find and name the types in texts or files, beside the known `labels`, like `onoma discover`."""
+    settings = make_settings(**{"given_spans": given_spans, "clusters": clusters} | given_settings(options))
+    known = LabelSet(()) if labels is None else load_labels(labels)
+    source = as_source(inputs, gold=settings.given_spans)
+    return run_blocking(run_discovery(method, source, known, settings, open_session(options)))
