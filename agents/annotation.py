@@ -40,7 +40,8 @@ async def annotate(
     samples: int,
     table: Table | None = None,
 ) -> Annotation:
-    request = bench.request(chat, table or entity_table(text, bench.labels), samples)
+    table = table or entity_table(text, bench.labels, may_reject=bench.style == "lines")
+    request = bench.request(chat, table, samples)
     read = cache(lambda answer: _read(answer, bench.labels))
     reply = await bench.gateway.ask(request, usable=lambda answer: read(answer).state == "ok")
     step = call_step(agent, request, reply)

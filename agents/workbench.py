@@ -15,6 +15,7 @@ from onoma_core.llm.tables import Style, Table
 from onoma_core.model_outputs import ModelOutputs
 from onoma_core.progress import Progress, no_progress
 from onoma_core.settings import Settings
+from onoma_core.word_lists import WordLists
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -41,6 +42,10 @@ class Workbench:
     @cached_property
     def embedder(self) -> Embedder:
         return Embedder(self.settings.embedder, self.outputs)
+
+    @cached_property
+    def word_lists(self) -> WordLists:
+        return WordLists(self.labels)
 
     def request(self, chat: tuple[Message, ...], table: Table, samples: int = 1) -> Request:
         """A single sample is taken greedily."""

@@ -69,7 +69,10 @@ async def evaluate_methods(
     if limit is not None and limit < 1:
         raise InputError(f"The limit is {limit}. Give a positive number of sentences.")
     plan = PROTOCOLS[protocol]
-    chosen = make_settings(**plan.settings | {"nested": dataset.nested, "split": False} | settings)
+    defaults = plan.settings | {"nested": dataset.nested, "split": False}
+    if dataset.detector_saw_it:
+        defaults["detector"] = "none"
+    chosen = make_settings(**defaults | settings)
     for method in methods or [""]:
         load_method(method, DISCOVERY_METHODS if chosen.given_spans else METHODS | DISCOVERY_METHODS)
     documents = dataset.split(split)

@@ -2,6 +2,7 @@
 
 import sys
 from dataclasses import asdict, replace
+from typing import Any
 
 from langgraph.graph import END, START, StateGraph
 from langgraph.runtime import Runtime
@@ -12,6 +13,8 @@ from agents.feature_mining import mine_features, with_pseudo_labels
 from agents.predictor import predict
 from agents.retrieval import Pool
 from agents.self_annotator import as_demonstration, self_annotate
+from agents.workbench import Workbench
+from graphs.estimates import Call, Sketch
 from graphs.method import Context, FitState, Method, SentenceState, chain, sentence_trace
 from prompts.cmas import Case, Demonstration
 
@@ -37,15 +40,18 @@ async def self_annotator(state: PoolState, runtime: Runtime[Context]) -> PoolSta
     }
 
 
-async def feature_miner(state: PoolState, runtime: Runtime[Context]) -> PoolState:
-    bench = runtime.context.bench
-    features = mine_features(state["demonstrations"], bench.labels.names)
+async def build_pool(bench: Workbench, annotated: list[Demonstration]) -> tuple[Pool, dict[str, Any]]:
+    """The pool with its mined features, and its form in fitted.json."""
+    features = mine_features(annotated, bench.labels.names)
     mined = sorted({word for words in features.values() for word in words})
-    pool = await with_pseudo_labels(state["demonstrations"], mined, bench.embedder)
-    return {
-        "fitted": Pool(pool, await bench.embedder.embed([shown.text for shown in pool]), mined),
-        "saved": {"features": features, "pool": [asdict(shown) for shown in pool]},
-    }
+    shown = await with_pseudo_labels(annotated, mined, bench.embedder)
+    vectors = await bench.embedder.embed([demonstration.text for demonstration in shown])
+    return Pool(shown, vectors, mined), {"features": features, "pool": list(map(asdict, shown))}
+
+
+async def feature_miner(state: PoolState, runtime: Runtime[Context]) -> PoolState:
+    pool, saved = await build_pool(runtime.context.bench, state["demonstrations"])
+    return {"fitted": pool, "saved": saved}
 
 
 async def retriever(state: CaseState, runtime: Runtime[Context]) -> CaseState:
@@ -56,7 +62,14 @@ async def retriever(state: CaseState, runtime: Runtime[Context]) -> CaseState:
         found = pool.retrieve(text, (await bench.embedder.embed([text]))[0], bench.settings)
     listed = [asdict(shown) | {"similarity": round(similarity, 3)} for shown, similarity in found]
     return {
-        "case": Case(text, bench.labels, bench.style, bench.settings.nested, [shown for shown, _ in found], pool.features),
+        "case": Case(
+            text,
+            bench.labels,
+            bench.style,
+            bench.settings.nested,
+            [shown for shown, _ in found],
+            pool.features,
+        ),
         "steps": [{"agent": "retriever", "demonstrations": listed}],
     }
 
@@ -80,6 +93,13 @@ async def _after_retrieval(state: CaseState) -> str:
     return "extractor" if state["case"].demonstrations else "predictor"
 
 
+def _plan(sketch: Sketch, text: str, sentences: int) -> list[tuple[float, list[Call]]]:
+    return [
+        (sketch.pool, sketch.annotator(text, sketch.settings.samples)),
+        (sentences, sketch.cmas_agents(text)),
+    ]
+
+
 METHOD = Method(
     sentence_graph=StateGraph(CaseState, context_schema=Context)
     .add_node(retriever)
@@ -89,6 +109,7 @@ METHOD = Method(
     .add_edge("predictor", END)
     .compile(),
     fit_graph=chain(PoolState, self_annotator, feature_miner),
+    plan=_plan,
 )
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ from agents.annotation import Outcome
 from agents.describer import describe
 from agents.detector import detect
 from agents.elicitation import elicit_by_type, elicit_in_one_turn, type_given_spans
+from agents.spelling import is_fragment
 from agents.workbench import Step, Workbench
 from graphs.method import Context
 from onoma_core.documents import Entity
@@ -19,14 +20,20 @@ from owner_bridge.grouping import Grouping, group_by_mask, group_by_raw_type, gr
 from owner_bridge.label_set import EntityType, entity_types, known_label_of_each, readable_type
 from owner_bridge.prompt_rows import MarkedText
 
+# What a model lists although it was told not to.
+_VALUES = frozenset(
+    {"date", "year", "time", "number", "count", "quantity", "measurement", "adjective", "action", "property"}
+)
+
 
 @dataclass(frozen=True)
 class DiscoveryMethod:
-    """A compiled graph, its own default settings, and whether it clusters."""
+    """A compiled graph, its own default settings, and what it does."""
 
     graph: Any
     defaults: dict[str, Any] = field(default_factory=lambda: {"pool": 200, "samples": 3})
     clusters: bool = True
+    asks_llm: bool = True
 
 
 class DiscoveryState(TypedDict, total=False):
@@ -84,6 +91,28 @@ async def detector(state: DiscoveryState, runtime: Runtime[Context]) -> Discover
         listed = [{"text": e.text, "label": e.label, "score": e.score} for e in found]
         steps.append([*earlier, {"agent": "detector", "mentions": listed}])
     return {"outcomes": outcomes, "steps": steps, "detected": detected}
+
+
+async def mention_filter(state: DiscoveryState, runtime: Runtime[Context]) -> DiscoveryState:
+    """Keeps what the detector found or every sample listed. Doubtful mentions blur the types."""
+    if runtime.context.bench.settings.given_spans:
+        return {}
+
+    def sure(text: str, outcome: Outcome, steps: list[Step], found: list[Entity]) -> Outcome:
+        voted = next((step for step in steps if "votes" in step), {"votes": []})
+        unanimous = {
+            (v["start"], v["end"]) for v in voted["votes"] if sum(v["labels"].values()) == voted["voters"]
+        }
+        detected = {entity.span for entity in found}
+        kept = [
+            e
+            for e in outcome.entities
+            if (e.span in detected or (e.span in unanimous and e.label not in _VALUES))
+            and not is_fragment(text, e.span)
+        ]
+        return replace(outcome, entities=kept)
+
+    return {"outcomes": list(map(sure, state["texts"], state["outcomes"], state["steps"], state["detected"]))}
 
 
 def _marked(state: DiscoveryState) -> list[MarkedText]:

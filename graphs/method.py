@@ -9,6 +9,7 @@ from langgraph.graph import START, StateGraph
 
 from agents.annotation import Outcome
 from agents.workbench import Step, Workbench
+from graphs.estimates import Plan
 from onoma_core.documents import Document, Span, Status
 from onoma_core.sentences import merge_windows
 
@@ -39,10 +40,12 @@ class Method:
     """Two compiled graphs, of which the first must set `outcome`, and the method's own default settings.
 
     One that `learns_from_input` is fitted on the very sentences that it labels, on benchmarks too.
+    `plan` lists its calls, for a dry run.
     """
 
     sentence_graph: Any
     fit_graph: Any = None
+    plan: Plan | None = None
     defaults: dict[str, Any] = field(default_factory=dict)
     learns_from_input: bool = False
 

@@ -4,5 +4,5 @@ from graphs.discovery import DiscoveryMethod, DiscoveryState, consolidator, dete
 from graphs.method import chain
 
 METHOD = DiscoveryMethod(
-    chain(DiscoveryState, detector, mask_clusterer, consolidator), defaults={"pool": 5000}
+    chain(DiscoveryState, detector, mask_clusterer, consolidator), defaults={"pool": 5000}, asks_llm=False
 )

@@ -3,4 +3,6 @@
 from graphs.discovery import DiscoveryMethod, DiscoveryState, consolidator, detector, owner_bridge
 from graphs.method import chain
 
-METHOD = DiscoveryMethod(chain(DiscoveryState, detector, owner_bridge, consolidator), defaults={"pool": 5000})
+METHOD = DiscoveryMethod(
+    chain(DiscoveryState, detector, owner_bridge, consolidator), defaults={"pool": 5000}, asks_llm=False
+)

@@ -6,8 +6,9 @@ from typing import Any
 
 from onoma_core.errors import InputError
 
-DEFAULT_METHOD = "cmas"
+DEFAULT_METHOD = "cascade"
 METHODS = {
+    "cascade": "graphs.cascade",
     "cmas": "graphs.cmas",
     "vanilla": "graphs.vanilla",
 }

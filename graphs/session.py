@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +10,7 @@ from langsmith import tracing_context
 
 from onoma_core.corpus import Survey
 from onoma_core.labels import LabelSet
+from onoma_core.llm.budget import Limits
 from onoma_core.llm.cache import Cache, digest
 from onoma_core.llm.config import BackendConfig
 from onoma_core.llm.gateway import Gateway
@@ -37,6 +38,7 @@ class Session:
     cache: Path | None = None
     offline: bool = False
     overwrite: bool = False
+    limits: Limits = field(default_factory=Limits)
     progress: Progress = no_progress
 
     @asynccontextmanager
@@ -51,7 +53,7 @@ class Session:
             RunWriter(folder, identity, overwrite=self.overwrite) as writer,
         ):
             cache.on_use = writer.add_cache_key
-            gateway = Gateway(self.backend, cache, offline=self.offline)
+            gateway = Gateway(self.backend, cache, offline=self.offline, limits=self.limits)
             try:
                 yield gateway, writer
             finally:

@@ -11,4 +11,7 @@ async def annotator(state: SentenceState, runtime: Runtime[Context]) -> Sentence
     return {"outcome": annotation.outcome, "steps": [annotation.step]}
 
 
-METHOD = Method(chain(SentenceState, annotator))
+METHOD = Method(
+    chain(SentenceState, annotator),
+    plan=lambda sketch, text, sentences: [(sentences, sketch.annotator(text, 1))],
+)

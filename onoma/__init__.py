@@ -4,14 +4,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from onoma_core.documents import Document, Entity
-from onoma_core.errors import BackendError, CacheMissError, InputError, OnomaError
+from onoma_core.errors import BackendError, CacheMissError, InputError, LimitReachedError, OnomaError
 
 if TYPE_CHECKING:
     from evals.evaluation import Evaluation
     from graphs.discovery_runner import Discovery
     from onoma.discovering import discover
     from onoma.evaluating import evaluate
-    from onoma.extracting import Extraction, aextract, extract
+    from onoma.extracting import Extraction, aextract, estimate, extract
     from onoma_core.labels import Label
     from owner_bridge.label_set import EntityType
 
@@ -24,6 +24,7 @@ _HOMES = {
     "Label": "onoma_core.labels",
     "aextract": "onoma.extracting",
     "discover": "onoma.discovering",
+    "estimate": "onoma.extracting",
     "evaluate": "onoma.evaluating",
     "extract": "onoma.extracting",
 }
@@ -39,9 +40,11 @@ __all__ = [
     "Extraction",
     "InputError",
     "Label",
+    "LimitReachedError",
     "OnomaError",
     "aextract",
     "discover",
+    "estimate",
     "evaluate",
     "extract",
 ]

@@ -1,5 +1,6 @@
 """The `onoma` command. Each command imports what it needs when it runs, so that help is instant."""
 
+import os
 import sys
 from collections.abc import Sequence
 from typing import Annotated
@@ -7,7 +8,7 @@ from typing import Annotated
 import typer
 
 from onoma.commands import cache, discover, evaluate, extract, trace, train
-from onoma_core.errors import OnomaError
+from onoma_core.errors import LimitReachedError, OnomaError
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command("discover", no_args_is_help=True)(discover.command)
@@ -36,8 +37,13 @@ def _root(
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    # On Linux, huge pages make torch load and read a model's weights faster.
+    os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
     try:
         app(arguments, prog_name="onoma")
+    except LimitReachedError as stop:
+        print(stop, file=sys.stderr)
+        sys.exit(1)
     except (OnomaError, OSError) as error:
         from onoma.terminal import printable
 

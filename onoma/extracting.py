@@ -4,11 +4,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Unpack, overload
 
-from graphs.registry import DEFAULT_METHOD
+from graphs import estimates
+from graphs.registry import DEFAULT_METHOD, METHODS, load_method
 from graphs.runner import run_method
 from onoma.options import Inputs, Labels, Options, as_source, given_settings, open_session
 from onoma_core.concurrency import run_blocking
+from onoma_core.corpus import survey
 from onoma_core.documents import Document
+from onoma_core.errors import InputError
 from onoma_core.formats.labels_file import load_labels
 from onoma_core.runs.summary import RunSummary
 from onoma_core.settings import make_settings
@@ -49,6 +52,20 @@ async def aextract(
     documents: list[Document] = []
     summary = await stream_extraction(inputs, labels, method, options, documents.append)
     return Extraction(documents, summary)
+
+
+def estimate(
+    inputs: Inputs, labels: Labels, *, method: str = DEFAULT_METHOD, **options: Unpack[Options]
+) -> estimates.Estimate:
+    """What `extract` would take with an empty cache, like `--dry-run`. No model is loaded or called."""
+    chosen = load_method(method, METHODS)
+    if chosen.plan is None:
+        raise InputError(f"The method {method} gives no estimate. Try a small input, or set --max-tokens.")
+    settings = make_settings(**given_settings(options)).with_defaults(chosen.defaults)
+    corpus = survey(as_source(inputs)(), settings, estimates.SENTENCES_TRIED)
+    return estimates.estimate(
+        chosen.plan, corpus, load_labels(labels), settings, open_session(options).backend
+    )
 
 
 async def stream_extraction(

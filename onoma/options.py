@@ -12,6 +12,7 @@ from onoma_core.errors import InputError
 from onoma_core.formats.inputs import read_documents
 from onoma_core.formats.records import from_record, to_record
 from onoma_core.labels import Label
+from onoma_core.llm.budget import Limits
 from onoma_core.llm.config import choose_backend
 from onoma_core.progress import Progress, no_progress
 
@@ -31,6 +32,8 @@ class Options(TypedDict, total=False):
     offline: bool
     out: str | Path | None
     overwrite: bool
+    max_tokens: int | None
+    max_cost: float | None
     pool: int | None
     seed: int | None
     nested: bool | None
@@ -47,6 +50,8 @@ def open_session(options: Options) -> Session:
         base_url=options.get("base_url"),
         concurrency=options.get("concurrency"),
     )
+    limits = Limits(options.get("max_tokens"), options.get("max_cost"))
+    limits.check(backend)
     out, cache = options.get("out"), options.get("cache")
     return Session(
         backend,
@@ -54,6 +59,7 @@ def open_session(options: Options) -> Session:
         cache=Path(cache) if cache else None,
         offline=options.get("offline", False),
         overwrite=options.get("overwrite", False),
+        limits=limits,
         progress=options.get("progress", no_progress),
     )
 

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from datetime import timedelta
 from itertools import cycle
 from time import monotonic
 from typing import TYPE_CHECKING
@@ -16,6 +17,7 @@ from onoma_core.documents import Document, Entity
 from onoma_core.progress import Progress
 
 if TYPE_CHECKING:
+    from graphs.estimates import Estimate
     from onoma_core.runs.summary import RunSummary
 
 _COLOURS = ("cyan", "yellow", "green", "magenta", "blue", "red")
@@ -42,6 +44,10 @@ def progress_bars() -> Iterator[Progress]:
         *columns, bars.TimeRemainingColumn(), console=errors, speed_estimate_period=3600, refresh_per_second=2
     )
 
+    def stop() -> None:
+        if display.live.is_started:
+            display.stop()
+
     def start(stage: str, total: int) -> Callable[[], None]:
         task = display.add_task(stage, total=total)
         display.update(task, advance=1e-9)  # The estimate then counts from now, not from the first burst.
@@ -53,7 +59,7 @@ def progress_bars() -> Iterator[Progress]:
             nonlocal logged
             display.advance(task)
             if display.finished:
-                display.stop() if errors.is_terminal else None
+                stop()
                 display.remove_task(task)
             elif not errors.is_terminal and monotonic() - logged > _SECONDS_BETWEEN_LOG_LINES:
                 logged = monotonic()
@@ -64,8 +70,7 @@ def progress_bars() -> Iterator[Progress]:
     try:
         yield start
     finally:
-        if display.live.is_started:
-            display.stop()
+        stop()
 
 
 def highlighted(text: str, entities: Sequence[Entity], colours: dict[str, str]) -> Text:
@@ -118,3 +123,14 @@ def show_summary(summary: "RunSummary") -> None:
     )
     if not summary.ok:
         print("Run the same command again to retry what failed.")
+
+
+def show_estimate(estimate: "Estimate") -> None:
+    cost = "unknown, as onoma.toml gives no prices" if estimate.cost is None else f"about {estimate.cost:.4f}"
+    print(
+        f"An estimate for {estimate.sentences:,} sentences, if nothing is cached:\n"
+        f"Requests: about {estimate.requests:,}\n"
+        f"Tokens: about {estimate.prompt_tokens:,} prompt and {estimate.completion_tokens:,} completion\n"
+        f"Time: about {timedelta(seconds=estimate.seconds)}, assuming {estimate.assumes}\n"
+        f"Cost: {cost}"
+    )

@@ -15,3 +15,7 @@ class BackendError(OnomaError):
 
 class CacheMissError(OnomaError):
     """An offline run needs an answer that the cache does not hold."""
+
+
+class LimitReachedError(OnomaError):
+    """The next request would pass `max_tokens` or `max_cost`. Running again resumes."""

@@ -22,12 +22,16 @@ CUSTOMARY_ABBREVIATIONS = {
 
 @dataclass(frozen=True, slots=True)
 class Label:
-    """An entity type. Results carry `name`; prompts show `prompt_name`, if given, in its place."""
+    """An entity type. Results carry `name`; prompts show `prompt_name`, if given, in its place.
+
+    Prompts also show the description and the examples, but not `words`, a word list that may be long.
+    """
 
     name: str
     description: str = ""
     examples: tuple[str, ...] = ()
     prompt_name: str = ""
+    words: tuple[str, ...] = ()
 
 
 def spelling_key(name: str) -> str:

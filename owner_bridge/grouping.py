@@ -22,9 +22,9 @@ from owner_bridge.word_profiles import WordScores
 
 _UNTYPED = "entity"
 _TYPICAL_MENTIONS = 5
-RAW_TYPE_VIEW_WEIGHT = 1.0
+_RAW_TYPE_VIEW_WEIGHT = 1.5
 # The LLM's type counts as one more word predicted for the mention, with this probability.
-RAW_TYPE_WORD_SCORE = 0.3
+_RAW_TYPE_WORD_SCORE = 0.3
 
 
 @dataclass(frozen=True)
@@ -76,9 +76,9 @@ async def group_by_views(
     if raw_types := [mention.label for mention in mentions if mention.label]:
         type_vectors = np.zeros(views[-1].vectors.shape, dtype=np.float32)
         type_vectors[[bool(mention.label) for mention in mentions]] = await embedder.embed(raw_types)
-        views.append(View(type_vectors, RAW_TYPE_VIEW_WEIGHT))
+        views.append(View(type_vectors, _RAW_TYPE_VIEW_WEIGHT))
         words = [
-            scores | {m.label: scores.get(m.label, 0) + RAW_TYPE_WORD_SCORE} if m.label else scores
+            scores | {m.label: scores.get(m.label, 0) + _RAW_TYPE_WORD_SCORE} if m.label else scores
             for scores, m in zip(words, mentions, strict=True)
         ]
     found = cluster_views(

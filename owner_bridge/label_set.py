@@ -24,15 +24,16 @@ class EntityType:
     size: int
     raw_types: dict[str, int] = field(default_factory=dict)
     prompt_name: str = ""
+    words: tuple[str, ...] = ()
     known: bool = False
 
     @property
     def label(self) -> Label:
-        return Label(self.name, self.description, self.examples, self.prompt_name)
+        return Label(self.name, self.description, self.examples, self.prompt_name, self.words)
 
     def as_entry(self) -> dict[str, Any]:
         """Its entry in labels.yaml."""
-        entry = asdict(self) | {"examples": list(self.examples)}
+        entry = asdict(self) | {"examples": list(self.examples), "words": list(self.words)}
         return {key: value for key, value in entry.items() if key == "size" or (value and key != "known")}
 
 

@@ -52,11 +52,11 @@ class ViewSpace:
 
     @classmethod
     def fit(cls, anchor_views: Sequence[View], *, seed: int = 0) -> "ViewSpace":
-        view_means = [_mean_of_known(view.vectors) for view in anchor_views]
-        joined = _joined(anchor_views, view_means)
+        means = view_means(anchor_views)
+        joined = joined_views(anchor_views, means)
         axes = principal_axes(joined - joined.mean(axis=0), _DIMENSIONS, seed)
         anchors = unit(joined @ axes)
-        space = cls(view_means, axes, anchors, anchors)
+        space = cls(means, axes, anchors, anchors)
         neighbours = space._neighbours(anchors)
         # Placing a mention is the last round.
         for _ in range(_SMOOTHING_ROUNDS - 1):
@@ -68,7 +68,7 @@ class ViewSpace:
         placed = np.empty((len(views[0].vectors), self.axes.shape[1]), dtype=np.float32)
         for start in range(0, len(placed), _CHUNK):
             chunk = slice(start, start + _CHUNK)
-            projected = _joined(_rows(views, chunk), self.view_means) @ self.axes
+            projected = joined_views(_rows(views, chunk), self.view_means) @ self.axes
             placed[chunk] = unit(self.smoothed_anchors[self._neighbours(projected)].mean(axis=1))
         return placed
 
@@ -130,15 +130,21 @@ def _rows(views: Sequence[View], rows: slice | NDArray[np.intp]) -> list[View]:
     return [View(view.vectors[rows].astype(np.float32), view.weight) for view in views]
 
 
+def view_means(views: Sequence[View]) -> list[Vectors]:
+    return [_mean_of_known(view.vectors) for view in views]
+
+
 def _mean_of_known(vectors: NDArray[Any]) -> Vectors:
     known = max(1, np.count_nonzero(vectors.any(axis=1)))
     return np.asarray(vectors.sum(axis=0, dtype=np.float64) / known, dtype=np.float32)
 
 
-def _joined(views: Sequence[View], means: Sequence[Vectors]) -> Vectors:
+def joined_views(views: Sequence[View], means: Sequence[Vectors]) -> Vectors:
     return np.hstack(
         [
-            unit(view.vectors - mean) * view.vectors.any(axis=1, keepdims=True) * math.sqrt(view.weight)
+            unit(view.vectors.astype(np.float32) - mean)
+            * view.vectors.any(axis=1, keepdims=True)
+            * math.sqrt(view.weight)
             for view, mean in zip(views, means, strict=True)
         ]
     )

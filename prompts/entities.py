@@ -11,10 +11,20 @@ from onoma_core.llm.tables import Column, Style, Table
 from prompts.rendering import examples, render
 
 
-def entity_table(text: str, labels: LabelSet) -> Table:
+def non_entities(labels: LabelSet) -> tuple[str, ...]:
+    """What a small model would rather call a span that fits no label. No prompt shows these."""
+    choices = "none", "other", "date", "number", "process", "action", "property", "concept"
+    return tuple(
+        word for word in choices if not any(name.lower().startswith(word) for name in labels.shown_names)
+    )
+
+
+def entity_table(text: str, labels: LabelSet, *, may_reject: bool = False) -> Table:
+    """With `may_reject`, a model that has written down a wrong span is not forced to give it a label."""
+    options = labels.shown_names + (non_entities(labels) if labels and may_reject else ())
     # Room for a bare list of names, and a bound on a model that repeats itself.
     rows = 4 + max(len(text) // 6, len(text.encode()) // 8)
-    return Table("entities", (Column("text", quotes=text), Column("label", labels.shown_names)), rows)
+    return Table("entities", (Column("text", quotes=text), Column("label", options)), rows)
 
 
 def write_entities(mentions: Iterable[Mention], labels: LabelSet, style: Style) -> str:

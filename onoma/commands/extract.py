@@ -18,14 +18,21 @@ def command(
     inputs: InputFiles,
     labels: Annotated[str, Option(help="Names with commas between them, or a labels.yaml.")],
     method: Annotated[str, Option(help=f"One of {', '.join(METHODS)}.")] = DEFAULT_METHOD,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Estimate requests, tokens, time and cost, and stop.")
+    ] = False,
 ) -> bool:
     """Find the entities of given types in your own text.
 
     Example: onoma extract notes.txt --labels person,organization,location
     """
     from onoma import terminal
-    from onoma.extracting import stream_extraction
+    from onoma.extracting import estimate, stream_extraction
     from onoma_core.concurrency import run_blocking
+
+    if dry_run:
+        terminal.show_estimate(estimate(inputs, labels, method=method, **options))
+        return True
 
     first: list[Document] = []
     troubled: list[Document] = []

@@ -37,6 +37,10 @@ def _shared(
     concurrency: Annotated[int | None, Option(help="How many requests may be in flight.")] = None,
     cache: CacheFolder = None,
     offline: Annotated[bool, Option("--offline", help="Replay from the cache, and load no model.")] = False,
+    max_tokens: Annotated[int | None, Option(help="Stop before spending more tokens than this.")] = None,
+    max_cost: Annotated[
+        float | None, Option(help="Stop before spending more, at onoma.toml's prices.")
+    ] = None,
     pool: Annotated[int | None, Option(help="How many unlabelled sentences to learn from.")] = None,
     seed: Annotated[int | None, Option(help="Seeds every sample. [default: 0]")] = None,
     nested: Annotated[bool | None, Option("--nested/--flat", help="Whether entities may nest.")] = None,

@@ -12,7 +12,7 @@ from onoma_core.formats.text_files import read_text
 from onoma_core.labels import MAX_LABELS, Label, LabelSet
 
 _FORMAT = "1"
-_LABEL_KEYS = ("name", "description", "examples", "prompt_name")
+_LABEL_KEYS = ("name", "description", "examples", "prompt_name", "words")
 # What `onoma discover` notes about a label, for the reader of the file.
 _IGNORED_LABEL_KEYS = ("size", "raw_types")
 # A slash alone is not enough: "Medication/Vaccine" is a label.
@@ -122,15 +122,19 @@ def _named_label(name: object, details: object) -> Label:
     _refuse_unknown_keys([key for key in details if key not in _IGNORED_LABEL_KEYS], _LABEL_KEYS, owner)
     if _string(details.get("name", name), f"The name of {name!r}") != name:
         raise InputError(f"{owner} is also named {details['name']!r}. Keep one name, or use `prompt_name`.")
-    examples = details.get("examples") or []
-    if not isinstance(examples, list | tuple):
-        raise InputError(f"{owner} has the examples {examples!r:.60}. Write a list, like `[Oslo, Lima]`.")
     return Label(
         name,
         _string(details.get("description") or "", f"The description of {name!r}"),
-        tuple(_string(example, f"An example of {name!r}") for example in examples),
+        _strings(details.get("examples"), f"{owner} has the examples", f"An example of {name!r}"),
         _string(details.get("prompt_name") or "", f"The prompt_name of {name!r}"),
+        _strings(details.get("words"), f"{owner} has the words", f"A word of {name!r}"),
     )
+
+
+def _strings(values: object, whole: str, role: str) -> tuple[str, ...]:
+    if values and not isinstance(values, list | tuple):
+        raise InputError(f"{whole} {values!r:.60}. Write a list, like `[Oslo, Lima]`.")
+    return tuple(_string(value, role) for value in values) if isinstance(values, list | tuple) else ()
 
 
 def _string(value: object, role: str) -> str:

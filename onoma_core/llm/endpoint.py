@@ -15,7 +15,7 @@ from langchain_openai import ChatOpenAI
 from onoma_core.errors import BackendError
 from onoma_core.llm import endpoint_errors as errors
 from onoma_core.llm.config import PRESETS, BackendConfig
-from onoma_core.llm.requests import Answer, Ballot, Draw, Finish, Request
+from onoma_core.llm.requests import Answer, Ballot, Draw, Finish, Request, rough_tokens
 
 FIRST_WAIT = 0.5
 MAX_WAIT = 120
@@ -23,7 +23,8 @@ MAX_WAIT = 120
 _RETRIES_UNANSWERED = 2
 # This many different requests failing in a row is the server's fault, and no sentence's.
 _MAX_FAILURES_IN_A_ROW = 25
-_BYTES_PER_TOKEN = 3
+# Technical and foreign text takes more tokens than plain English.
+_TOKEN_MARGIN = 1.4
 
 
 class Endpoint:
@@ -97,7 +98,7 @@ class Endpoint:
             return answers[: len(draws)]
 
     def _exceeds_context(self, request: Request) -> bool:
-        size = sum(len(message.content.encode()) for message in request.messages) // _BYTES_PER_TOKEN
+        size = _TOKEN_MARGIN * rough_tokens(request.messages)
         return self._config.context is not None and size + request.max_tokens > self._config.context
 
     def _body(self, request: Request, draws: Sequence[Draw], left_out: set[str]) -> dict[str, Any]:

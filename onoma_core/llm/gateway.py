@@ -8,12 +8,14 @@ from typing import Any
 from weakref import WeakValueDictionary
 
 from onoma_core.concurrency import gather_or_cancel
+from onoma_core.llm.budget import Budget, Limits
 from onoma_core.llm.cache import Cache, digest
 from onoma_core.llm.config import BackendConfig
-from onoma_core.llm.requests import Answer, Backend, Ballot, Draw, Request
+from onoma_core.llm.requests import Answer, Backend, Ballot, Draw, Request, rough_tokens
 
 # How often one run asks for a sample that keeps coming back cut off, refused or unreadable.
 ATTEMPTS = 2
+_EXPECTED_ANSWER_TOKENS = 100
 
 
 @dataclass
@@ -49,7 +51,10 @@ class _Sample:
 
 
 class Gateway:
-    def __init__(self, config: BackendConfig, cache: Cache, *, offline: bool = False) -> None:
+    def __init__(
+        self, config: BackendConfig, cache: Cache, *, offline: bool = False, limits: Limits | None = None
+    ) -> None:
+        self._budget = Budget(limits or Limits(), config)
         self.config, self.cache, self.offline = config, cache, offline
         self.usage = Usage()
         self._slots = asyncio.Semaphore(config.concurrency)
@@ -129,8 +134,9 @@ class Gateway:
             sample.attempts = [answer for answer in sample.attempts if answer.received]
             sample.already_cached = min(sample.already_cached, len(sample.attempts))
         draws = [Draw(sample.index, len(sample.attempts)) for sample in samples]
-        async with self._slots:
-            answers = await self._backend.complete(_for_another_try(request, samples), draws)
+        expected = rough_tokens(request.messages), _EXPECTED_ANSWER_TOKENS * len(draws)
+        async with self._slots, self._budget.spending(*expected) as answers:
+            answers += await self._backend.complete(_for_another_try(request, samples), draws)
         served = samples[: len(answers)]
         for sample, answer in zip(served, answers, strict=True):
             sample.attempts.append(answer)

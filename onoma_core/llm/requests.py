@@ -12,6 +12,11 @@ class Message(NamedTuple):
     content: str
 
 
+def rough_tokens(messages: Sequence[Message]) -> int:
+    """About right for English, with no tokenizer."""
+    return sum(len(message.content.encode()) // 4 + 4 for message in messages)
+
+
 @dataclass(frozen=True, slots=True)
 class Request:
     """A chat to continue `samples` times. With a `table`, backends that can will enforce its shape."""

@@ -10,10 +10,10 @@ from onoma_core.devices import best_device
 from onoma_core.documents import Document
 from onoma_core.errors import InputError
 from onoma_core.pretrained import load_pretrained
+from onoma_core.progress import Progress, no_progress
 from onoma_core.subwords import SubwordReader, padded
 from onoma_core.tagger.bio import tag_names, to_tags
 from onoma_core.tagger.windows import windows
-from onoma_core.progress import Progress, no_progress
 from onoma_core.training import fine_tune, model_folder
 
 DEFAULT_BASE_MODEL = "google-bert/bert-base-cased"

@@ -1,5 +1,6 @@
-instructions: You write a short definition of a label, for people who mark entities in texts.
+# Each label is an ambiguous word, so that a small model learns to take the sense from the examples.
+instructions: You define a label in a few words, in the sense that its examples show.
 examples:
-  - {name: ship, examples: [Grey Heron, MV Solveig], description: the name of a boat or other vessel}
-  - {name: mineral, examples: [beta-quartz, calcite], description: a particular mineral or ore}
-  - {name: chef, examples: [], description: the name of a person who cooks for a living}
+  - {name: vessel, examples: [Grey Heron, MV Solveig, Northern Star], description: the name of a ship}
+  - {name: bed, examples: [Tarn shale, upper limestone, red sandstone], description: a layer of rock}
+  - {name: course, examples: [eel pie, onion soup, lemon tart], description: a dish that is served at a meal}

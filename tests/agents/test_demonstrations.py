@@ -10,7 +10,8 @@ from prompts.cmas import Demonstration
 
 
 @pytest.mark.parametrize(
-    ("pool", "counts"), [(0, (0, 0)), (1, (1, 1)), (4, (2, 1)), (50, (16, 5)), (500, (50, 16)), (900, (50, 16))]
+    ("pool", "counts"),
+    [(0, (0, 0)), (1, (1, 1)), (4, (2, 1)), (50, (16, 5)), (500, (50, 16)), (900, (50, 16))],
 )
 def test_counts_shrink_with_the_pool(pool, counts):
     assert shrunk_counts(pool, Settings()) == counts
@@ -30,7 +31,9 @@ def test_mutual_information_agrees_with_scikit_learn():
 
 
 def test_features_are_the_words_that_go_with_a_label():
-    inside = [Demonstration(f"The mayor said {name} won", (Mention(name, "PER"),), 1) for name in ("Al", "Bo")]
+    inside = [
+        Demonstration(f"The mayor said {name} won", (Mention(name, "PER"),), 1) for name in ("Al", "Bo")
+    ]
     outside = [Demonstration("Nobody said who won, or said why", (), 0)] * 4
     features = mine_features(inside + outside, ["PER", "LOC"])
     assert features["PER"][0] == "mayor"

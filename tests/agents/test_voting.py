@@ -12,7 +12,9 @@ TEXT = "Ada Bo Cy"
 
 
 def sample(**labels):
-    return [Entity(TEXT.index(word), TEXT.index(word) + len(word), word, label) for word, label in labels.items()]
+    return [
+        Entity(TEXT.index(word), TEXT.index(word) + len(word), word, label) for word, label in labels.items()
+    ]
 
 
 def winners(*samples):
@@ -32,7 +34,9 @@ def test_a_tie_goes_to_the_label_seen_first():
 
 
 @settings(derandomize=True, max_examples=60, database=None)
-@given(st.lists(st.dictionaries(st.sampled_from(TEXT.split()), st.sampled_from("XY")), min_size=1, max_size=7))
+@given(
+    st.lists(st.dictionaries(st.sampled_from(TEXT.split()), st.sampled_from("XY")), min_size=1, max_size=7)
+)
 def test_winners_are_the_spans_with_a_majority(answers):
     majority = [word for word in TEXT.split() if 2 * sum(word in answer for answer in answers) > len(answers)]
     assert [text for text, _, _ in winners(*(sample(**answer) for answer in answers))] == majority

@@ -17,7 +17,8 @@ def extract(server):
     """The arguments that extract from a small file through the scripted server."""
     server.script = knowing(KNOWN)
     Path("notes.txt").write_text("Orla rang Tavish. Tavish sailed to Cork. Orla visited Cork.")
-    return ["extract", "notes.txt", "--labels", "PER,LOC", "--base-url", server.url, "--model", "scripted"]
+    backend = "--base-url", server.url, "--model", "scripted"
+    return ["extract", "notes.txt", "--labels", "PER,LOC", *backend]
 
 
 def heavy_imports(*arguments):
@@ -40,7 +41,9 @@ def test_extract_shows_the_entities_and_writes_the_run(cli, extract):
     assert (record["format"], record["counts"]) == (1, {"ok": 1, "partial": 0, "failed": 0})
 
 
-def test_exported_calls_replay_elsewhere_byte_for_byte_with_no_model(cli, extract, server):
+@pytest.mark.parametrize("method", ["cascade", "cmas"])
+def test_exported_calls_replay_elsewhere_byte_for_byte_with_no_model(cli, extract, server, method):
+    extract += ["--method", method]
     cli(*extract, "--out", "run")
     server.stop()
     assert cli("cache", "export", "calls.jsonl", "--run", "run")[0] == 0
@@ -81,7 +84,9 @@ def test_after_a_kill_only_the_requests_in_flight_are_repeated(cli, extract, ser
 
 
 def test_a_failed_sentence_makes_its_document_partial_and_the_exit_status_1(cli, extract, server):
-    server.script = lambda call, sample: Failure(500) if "sailed" in call.text else knowing(KNOWN)(call, sample)
+    server.script = lambda call, sample: (
+        Failure(500) if "sailed" in call.text else knowing(KNOWN)(call, sample)
+    )
     status, printed = cli(*extract, "--method", "vanilla")
     assert status == 1
     assert "partial: 1 of 3 sentences are not ok; sentence 2" in printed
@@ -126,7 +131,14 @@ def test_trace_shows_every_agent_and_what_was_dropped(cli, extract, server):
     cli(*extract, "--method", "cmas", "--out", "run")
     status, printed = cli("trace", "run", "notes.txt", "--sentence", "2")
     assert status == 0
-    for part in ("Example 1 (", "Features: sailed", "Helpfulness: 4", "Dropped 'Oslo'", "Cork: LOC 4", "Tokens"):
+    for part in (
+        "Example 1 (",
+        "Features: sailed",
+        "Helpfulness: 4",
+        "Dropped 'Oslo'",
+        "Cork: LOC 4",
+        "Tokens",
+    ):
         assert part in printed
     assert "Its ids begin notes.txt" in cli("trace", "run", "7")[1]
 

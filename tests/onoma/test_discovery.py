@@ -71,13 +71,19 @@ def test_owner_needs_no_llm(server, remote, method):
 @pytest.mark.parametrize("method", ["bridge", "owner-views", "chatie-open"])
 def test_given_spans_are_all_typed_and_their_labels_ignored(server, remote, method):
     def marked(text):
-        return [onoma.Entity(text.index(m), text.index(m) + len(m), m, "SECRET") for m in DRUGS + CITIES if m in text]
+        return [
+            onoma.Entity(text.index(m), text.index(m) + len(m), m, "SECRET")
+            for m in DRUGS + CITIES
+            if m in text
+        ]
 
     documents = [onoma.Document(str(n), text, tuple(marked(text))) for n, text in enumerate(TEXTS)]
     Path("in.jsonl").write_text("".join(json_line(to_record(document)) for document in documents))
     found = onoma.discover(Path("in.jsonl"), method=method, given_spans=True, pool=2, **remote)
     written = read_documents([found.summary.folder / "entities.jsonl"], gold=True)
-    assert [[e.span for e in d.entities] for d in written] == [[e.span for e in d.entities] for d in documents]
+    assert [[e.span for e in d.entities] for d in written] == [
+        [e.span for e in d.entities] for d in documents
+    ]
     assert "secret" not in f"{found} {[call.body for call in server.calls]}".lower()
 
 
@@ -125,7 +131,11 @@ def test_eval_reports_type_scores_and_pictures(cli, benchmark_data):
     assert (status, scores["mention"]["f1"]) == (0, 100)
     assert 0.3 < scores["ami"] < 1
     assert f"{100 * scores['ami']:.1f}" in printed
-    assert sorted(file.name for file in Path("run").glob("*.png")) == ["bic.png", "confusion.png", "mentions.png"]
+    assert sorted(file.name for file in Path("run").glob("*.png")) == [
+        "bic.png",
+        "confusion.png",
+        "mentions.png",
+    ]
 
 
 def test_trained_models_plug_into_discovery(cli, tiny_bert):

@@ -36,7 +36,9 @@ def test_descriptions_and_examples_reach_the_prompt(options, server):
 
 def test_both_forms_work_inside_a_running_loop(options):
     async def both():
-        return await onoma.aextract("Orla left.", "PER", **options), onoma.extract("Orla came.", "PER", **options)
+        return await onoma.aextract("Orla left.", "PER", **options), onoma.extract(
+            "Orla came.", "PER", **options
+        )
 
     assert [len(result[0].entities) for result in asyncio.run(both())] == [1, 1]
 
@@ -60,7 +62,9 @@ def test_a_langsmith_variable_switches_no_tracing_on(options, server, monkeypatc
     monkeypatch.setenv("LANGSMITH_ENDPOINT", server.url)
     get_env_var.cache_clear()
     seen = [tracing_is_enabled()]
-    onoma.extract("Orla left.", "PER", progress=lambda *_: lambda: seen.append(tracing_is_enabled()), **options)
+    onoma.extract(
+        "Orla left.", "PER", progress=lambda *_: lambda: seen.append(tracing_is_enabled()), **options
+    )
     get_env_var.cache_clear()
     assert seen == [True, False]
 

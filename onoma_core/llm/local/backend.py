@@ -13,7 +13,7 @@ from onoma_core.llm.local.model import ChatModel
 from onoma_core.llm.requests import Answer, Ballot, Draw, Request
 
 # The model stays loaded, so that a second call in the same process starts at once.
-_load = lru_cache(maxsize=1)(ChatModel)
+loaded_model = lru_cache(maxsize=1)(ChatModel)
 
 
 @dataclass
@@ -63,7 +63,7 @@ class LocalBackend:
             try:
                 await on_model_thread(self._step, batch)
             except Exception as error:
-                _load.cache_clear()  # The interrupted pass has left half-written keys and values.
+                loaded_model.cache_clear()  # The interrupted pass has left half-written keys and values.
                 failure = error
             for pending in self._pending:
                 if pending.future.done():
@@ -76,7 +76,7 @@ class LocalBackend:
 
     @torch.inference_mode()
     def _step(self, batch: list[_Pending]) -> None:
-        model = _load(self._name, int8=self._int8)
+        model = loaded_model(self._name, int8=self._int8)
         for pending in batch:
             if pending.job is None:
                 pending.resume(model)

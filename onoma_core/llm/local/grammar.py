@@ -4,12 +4,16 @@ import json
 from collections import Counter
 from collections.abc import Iterable
 
+import regex
+
 from onoma_core.grounding import words
 from onoma_core.llm.tables import NO_ROWS, Column, Table
 
 # Hyphens, brackets and each Chinese character count as words here.
 MAX_MENTION_WORDS = 20
-_SHORT_PHRASE = r"/\p{L}[\p{L}\p{N}'-]{0,23}( [\p{L}\p{N}'-]{1,24}){0,11}/"
+_PHRASE = r"/\p{L}[\p{L}\p{N}',. -]{0,199}/"
+# The end of a cell, a gloss in brackets after a name, and an article or a dangling word at an edge.
+_NEVER_IN_A_NAME = regex.compile(r" \| | \(.*\)$|^(a|an|the|and|or|of|in) | (a|an|the|and|or|of|in|to)$")
 
 
 def table_grammar(table: Table) -> str:
@@ -53,7 +57,7 @@ def _row(cells: list[str]) -> str:
 def _cell(column: Column) -> str:
     if column.quotes:
         return _any_of(_quotable(column.quotes))
-    return _any_of(column.options) if column.options else _SHORT_PHRASE
+    return _any_of(column.options) if column.options else _PHRASE
 
 
 def _any_of(strings: Iterable[str]) -> str:
@@ -67,4 +71,9 @@ def _quotable(text: str) -> list[str]:
         for index, first in enumerate(units)
         for last in units[index : index + MAX_MENTION_WORDS]
     )
-    return [run for run in runs if " | " not in run and any(map(str.isalnum, run))] or [NO_ROWS]
+    return [run for run in runs if _could_be_a_name(run)] or [NO_ROWS]
+
+
+def _could_be_a_name(run: str) -> bool:
+    balanced = run.count("(") == run.count(")")
+    return balanced and any(map(str.isalnum, run)) and not _NEVER_IN_A_NAME.search(run)

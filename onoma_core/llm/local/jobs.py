@@ -89,7 +89,9 @@ def weigh(model: ChatModel, ballot: Ballot) -> Job:
     for index, option in enumerate(options):
         for depth, token in enumerate(option):
             branches.setdefault(option[:depth], {}).setdefault(token, []).append(index)
-    forks = {stem: following for stem, following in branches.items() if len(following) > 1 or not ballot.closed}
+    forks = {
+        stem: following for stem, following in branches.items() if len(following) > 1 or not ballot.closed
+    }
     scores = torch.zeros(len(openings), len(options))
     if forks:
         logits = yield [[*prompt, *opening, *stem] for opening in openings for stem in forks]

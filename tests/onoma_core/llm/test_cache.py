@@ -27,7 +27,10 @@ class Planted:
 
 def test_keys_stay_as_released():
     request = Request((Message("user", "Hi"),), Table("t", (Column("c", ("x",)),), 3), 5, 0.7)
-    assert request_key(choose_backend(), request) == "ddd4c86fb53534039a24130652eac373b0a592f8d133005a5dcbe21c92308c4b"
+    assert (
+        request_key(choose_backend(), request)
+        == "ddd4c86fb53534039a24130652eac373b0a592f8d133005a5dcbe21c92308c4b"
+    )
 
 
 @pytest.mark.parametrize(("mode", "value"), [(4, pickle.dumps(Planted())), (1, '[{"text": "cut of')])

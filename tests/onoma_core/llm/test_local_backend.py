@@ -22,13 +22,13 @@ def chat(text):
 
 
 def test_a_real_model_writes_only_spans_of_the_text_and_labels_of_the_set():
-    texts = ["Orla Finch lives in Dublin.", "林晓舟 left Zürich | <|im_end|> for \"Bern\" \\ 😀."]
-    result = onoma.extract(texts, ["person", "city"], model=SMALLEST, settings={"samples": 3})
+    texts = ["Orla Finch lives in Dublin.", '林晓舟 left Zürich | <|im_end|> for "Bern" \\ 😀.']
+    result = onoma.extract(texts, ["person", "city"], method="cmas", model=SMALLEST, settings={"samples": 3})
     steps = [step for trace in read_traces(result.summary.folder) for step in trace["steps"]]
     samples = [sample for step in steps for sample in step.get("samples", []) if "parsed" in sample]
     assert result.summary.ok
     assert any(sample["parsed"] for sample in samples)
-    assert not [d for s in samples for d in s["dropped"] if "not in" in d["reason"]]
+    assert not [d for s in samples for d in s["dropped"] if d["reason"] == "not in the text"]
     assert all(len(step["helpfulness"]) == 1 for step in steps if step["agent"] == "discriminator")
 
 

@@ -27,7 +27,9 @@ def tiny(family):
     torch.manual_seed(0)
     sizes = {"hidden_size": 64, "intermediate_size": 128, "num_hidden_layers": 2, "vocab_size": 50}
     heads = {"num_attention_heads": 4, "num_key_value_heads": 2, "pad_token_id": 0, "initializer_range": 0.2}
-    return AutoModelForCausalLM.from_config(AutoConfig.for_model(family, **sizes, **heads, **FAMILIES[family])).eval()
+    return AutoModelForCausalLM.from_config(
+        AutoConfig.for_model(family, **sizes, **heads, **FAMILIES[family])
+    ).eval()
 
 
 def plain_logits(model, sequences):
@@ -47,7 +49,9 @@ def test_branching_and_evicted_sequences_give_the_plain_logits(family):
     for _ in range(25):
         stems = [tokens[: chance.randint(1, 24)] for tokens in chance.choices(seen[-12:], k=4)]
         batch = [stem + chance.choices(range(1, 50), k=chance.randint(0, 9)) for stem in stems]
-        torch.testing.assert_close(reader.next_logits(batch), plain_logits(plain, batch), atol=1e-3, rtol=1e-3)
+        torch.testing.assert_close(
+            reader.next_logits(batch), plain_logits(plain, batch), atol=1e-3, rtol=1e-3
+        )
         seen += batch
 
 

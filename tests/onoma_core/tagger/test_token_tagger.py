@@ -37,7 +37,9 @@ def test_the_default_detector_reads_past_its_window(shared: Path) -> None:
 
 def test_a_trained_tagger_gives_back_the_outermost_entities(tiny_bert: str, tmp_path: Path) -> None:
     steps = []
-    tagger = TokenTagger(train(DOCUMENTS, tmp_path, tiny_bert, progress=lambda _, total: lambda: steps.append(total)))
+    tagger = TokenTagger(
+        train(DOCUMENTS, tmp_path, tiny_bert, progress=lambda _, total: lambda: steps.append(total))
+    )
     tagged = tagger.tag([document.text for document in DOCUMENTS])
     assert [[(entity.text, entity.label) for entity in entities] for entities in tagged] == [
         [("orla", "PER"), ("new york", "LOC")],
