@@ -8,7 +8,7 @@ from agents.voting import Tally
 from agents.workbench import Step, Workbench, call_step
 from onoma_core.documents import Entity, Mention, Status
 from onoma_core.grounding import Dropped, ground
-from onoma_core.labels import LabelSet, free_form_label
+from onoma_core.labels import free_form_label
 from onoma_core.llm.requests import Answer, Message
 from onoma_core.llm.tables import Table
 from prompts.answers import Reading, read_mentions
@@ -42,7 +42,7 @@ async def annotate(
 ) -> Annotation:
     table = table or entity_table(text, bench.labels, may_reject=bench.style == "lines")
     request = bench.request(chat, table, samples)
-    read = cache(lambda answer: _read(answer, bench.labels))
+    read = cache(lambda answer: _read(answer, bench))
     reply = await bench.gateway.ask(request, usable=lambda answer: read(answer).state == "ok")
     step = call_step(agent, request, reply)
     outcome, tally = take_vote(bench, text, [read(answer) for answer in reply.answers], step)
@@ -72,10 +72,18 @@ def why_unanswered(answer: Answer) -> str | None:
     return "the model refused to answer" if answer.finish == "refusal" else None
 
 
-def _read(answer: Answer, labels: LabelSet) -> Reading:
+def _read(answer: Answer, bench: Workbench) -> Reading:
     if problem := why_unanswered(answer):
         return Reading([], "unreadable", problem)
-    return read_mentions(answer.text, labels or None, truncated=answer.finish == "length")
+    labels = bench.labels
+    reading = read_mentions(answer.text, labels or None, truncated=answer.finish == "length")
+    # In lines, a label outside the set is the model's way to reject a span.
+    written = dict.fromkeys(mention.label for mention in reading.mentions)
+    if bench.style == "json" and labels and written and not any(map(labels.resolve, written)):
+        return Reading(
+            reading.mentions, "unreadable", f"the answer uses only other labels: {', '.join(written):.80}"
+        )
+    return reading
 
 
 def _place(bench: Workbench, text: str, reading: Reading, trace: Step) -> list[Entity]:

@@ -43,7 +43,7 @@ class Proposal:
 
 
 async def propose(bench: Workbench, text: str, detected: Sequence[Entity]) -> Proposal:
-    chat = annotation_chat(text, bench.labels, bench.style, nested=bench.settings.nested)
+    chat = annotation_chat(text, bench.labels, bench.style, nested=bench.settings.nested, judged=True)
     # Here the model must label all that it writes down: rejecting a span is the judge's job.
     annotation = await annotate(bench, "self-annotator", text, chat, 1, entity_table(text, bench.labels))
     if annotation.outcome.status == "failed":

@@ -6,12 +6,12 @@ from graphs.discovery import (
     consolidator,
     describer,
     detector,
-    mention_filter,
     one_turn_elicitor,
     owner_bridge,
+    sure_mentions,
 )
 from graphs.method import chain
 
 METHOD = DiscoveryMethod(
-    chain(DiscoveryState, one_turn_elicitor, detector, mention_filter, owner_bridge, consolidator, describer)
+    chain(DiscoveryState, one_turn_elicitor, detector, sure_mentions, owner_bridge, consolidator, describer)
 )

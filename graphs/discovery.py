@@ -77,40 +77,44 @@ async def type_by_type_elicitor(state: DiscoveryState, runtime: Runtime[Context]
 
 
 async def detector(state: DiscoveryState, runtime: Runtime[Context]) -> DiscoveryState:
-    """Adds the detector's mentions. Where two clash, the one that its finder is surer of stays."""
+    """Finds mentions. In `bridge` they are merged with the LLM's."""
     bench = runtime.context.bench
     if bench.settings.given_spans:
         return {}
     detected = await detect(bench, state["texts"])
-    outcomes, steps = [], []
-    for outcome, earlier, found in zip(state["outcomes"], state["steps"], detected, strict=True):
-        typed = {entity.span: entity.label for entity in outcome.entities}
-        added = [replace(entity, label=typed.get(entity.span, "")) for entity in found]
-        merged = without_overlaps(outcome.entities + added, nested=bench.settings.nested)
-        outcomes.append(replace(outcome, entities=merged))
-        listed = [{"text": e.text, "label": e.label, "score": e.score} for e in found]
-        steps.append([*earlier, {"agent": "detector", "mentions": listed}])
-    return {"outcomes": outcomes, "steps": steps, "detected": detected}
+    listed = ([{"text": e.text, "label": e.label, "score": e.score} for e in found] for found in detected)
+    steps = [
+        [*s, {"agent": "detector", "mentions": found}]
+        for s, found in zip(state["steps"], listed, strict=True)
+    ]
+    return {"detected": detected, "steps": steps}
 
 
-async def mention_filter(state: DiscoveryState, runtime: Runtime[Context]) -> DiscoveryState:
-    """Keeps what the detector found or every sample listed. Doubtful mentions blur the types."""
-    if runtime.context.bench.settings.given_spans:
+async def detected_mentions(state: DiscoveryState) -> DiscoveryState:
+    if "detected" not in state:
+        return {}
+    return {"outcomes": [Outcome([replace(e, label="") for e in found]) for found in state["detected"]]}
+
+
+async def sure_mentions(state: DiscoveryState, runtime: Runtime[Context]) -> DiscoveryState:
+    """What the detector found or every sample listed. Doubtful mentions blur the types."""
+    if "detected" not in state:
         return {}
 
     def sure(text: str, outcome: Outcome, steps: list[Step], found: list[Entity]) -> Outcome:
-        voted = next((step for step in steps if "votes" in step), {"votes": []})
+        voted: Step = next((step for step in steps if "votes" in step), {"votes": []})
         unanimous = {
             (v["start"], v["end"]) for v in voted["votes"] if sum(v["labels"].values()) == voted["voters"]
         }
-        detected = {entity.span for entity in found}
-        kept = [
-            e
-            for e in outcome.entities
-            if (e.span in detected or (e.span in unanimous and e.label not in _VALUES))
-            and not is_fragment(text, e.span)
+        typed = {entity.span: entity.label for entity in outcome.entities}
+        mentions = [
+            replace(e, score=1.0) for e in outcome.entities if e.span in unanimous and e.label not in _VALUES
         ]
-        return replace(outcome, entities=kept)
+        mentions += [replace(entity, label=typed.get(entity.span, "")) for entity in found]
+        whole = [entity for entity in mentions if not is_fragment(text, entity.span)]
+        return replace(
+            outcome, entities=without_overlaps(whole, nested=runtime.context.bench.settings.nested)
+        )
 
     return {"outcomes": list(map(sure, state["texts"], state["outcomes"], state["steps"], state["detected"]))}
 

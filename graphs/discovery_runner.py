@@ -15,14 +15,14 @@ from graphs.session import Session, run_identity
 from onoma_core.corpus import Source, sentence_spans, survey
 from onoma_core.documents import Document, Entity, Span
 from onoma_core.errors import InputError
-from onoma_core.formats.labels_file import write_labels
+from onoma_core.formats.labels_file import labels_as_yaml
 from onoma_core.labels import MAX_LABELS, LabelSet
+from onoma_core.runs.folder import LABELS
 from onoma_core.runs.summary import RunSummary
 from onoma_core.settings import Settings
 from owner_bridge.label_set import EntityType
 from owner_bridge.pictures import draw_bic_curve, draw_mention_map
 
-LABELS_FILE = "labels.yaml"
 _MOST_NEW_TYPES = 36
 
 
@@ -57,7 +57,7 @@ async def run_discovery(
         raise InputError("Discovery needs sentences to read. Give a --pool of at least 1.")
     corpus = survey(source(), settings, settings.pool)
     asked = set(corpus.sample)
-    units = list(_units(source(), asked, settings))
+    units = list(_units(source(), asked, corpus.sampled, settings))
     if settings.given_spans and not any(document.entities for document, _ in units):
         raise InputError(
             "The input marks no spans. Give JSONL with entities or CoNLL, or drop --given-spans."
@@ -71,7 +71,10 @@ async def run_discovery(
         "steps": [[] for _ in sentences],
     }
 
-    async with session.open(run_identity(name, corpus, known, settings)) as (gateway, writer):
+    async with session.open(run_identity(name, corpus, known, settings), with_labels=True) as (
+        gateway,
+        writer,
+    ):
         bench = Workbench(gateway, LabelSet(()), settings, session.progress)
         state = await method.graph.ainvoke(state, context=Context(bench))
         results = zip(state["texts"], state["outcomes"], state["steps"], strict=True)
@@ -90,31 +93,35 @@ async def run_discovery(
             )
 
         types = state["types"][: min(len(known) + (settings.clusters or _MOST_NEW_TYPES), MAX_LABELS)]
-        _write_results(writer.folder, types, state, settings.seed)
+        if types:
+            writer.add_labels(labels_as_yaml([found.as_entry() for found in types]))
+        _draw_pictures(writer.folder, state, settings.seed)
         sampled = sum(text in asked for text in state["texts"])
         record = {"sampled_sentences": sampled, "types": len(state["types"])}
         record |= extra_record(documents, writer.folder)
         summary = RunSummary.of(writer, gateway)
         writer.finish({"bic_by_k": state["grouping"].bic_by_k}, summary.as_record(settings) | record)
-    labels_file = writer.folder / LABELS_FILE if types else None
+    labels_file = writer.folder / LABELS if types else None
     return Discovery(types, labels_file, documents, corpus.sentences, sampled, summary)
 
 
 def _units(
-    documents: Iterable[Document], asked: set[str], settings: Settings
+    documents: Iterable[Document], asked: set[str], sampled: bool, settings: Settings
 ) -> Iterator[tuple[Document, list[Span]]]:
-    """Each document that the sample covers, with its sentences; of the others, the sampled sentences."""
+    """Each document with its sentences or, from a sampled corpus, each sampled sentence once."""
+    unseen = set(asked)
     for document in documents:
         spans = sentence_spans(document.text, settings)
         if settings.given_spans:
             yield document, _around_entities(spans, document.entities)
             continue
         texts = [document.text[span.start : span.end] for span in spans]
-        if asked.issuperset(texts):
+        if not sampled:
             yield replace(document, entities=()), spans
             continue
         for number, (span, text) in enumerate(zip(spans, texts, strict=True), 1):
-            if text in asked:
+            if text in unseen:
+                unseen.remove(text)
                 origin = {"document": document.id, "offset": span.start}
                 yield Document(f"{document.id}#{number}", text, meta=origin), [Span(0, len(text))]
 
@@ -136,13 +143,11 @@ def _given(document: Document, sentence: Span) -> list[Entity]:
     return [Entity(s.start - sentence.start, s.end - sentence.start, text, "") for s, text in inside.items()]
 
 
-def _write_results(folder: Path, types: list[EntityType], state: DiscoveryState, seed: int) -> None:
-    labels, curve, map_ = (folder / name for name in (LABELS_FILE, "bic.png", "mentions.png"))
-    for file in (labels, curve, map_):
+def _draw_pictures(folder: Path, state: DiscoveryState, seed: int) -> None:
+    curve, map_ = folder / "bic.png", folder / "mentions.png"
+    for file in (curve, map_):
         file.unlink(missing_ok=True)
     grouping = state["grouping"]
-    if types:
-        write_labels(labels, [found.as_entry() for found in types])
     if grouping.bic_by_k:
         draw_bic_curve(grouping.bic_by_k, min(grouping.bic_by_k, key=grouping.bic_by_k.__getitem__), curve)
     if grouping.vectors is not None:

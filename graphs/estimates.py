@@ -112,7 +112,7 @@ def estimate(
         for times, calls in plan(sketch, text, corpus.sentences):
             totals += times / len(sample) * np.sum([_load(call, backend) for call in calls], axis=0)
     requests, prompt, completion, seconds = map(round, totals)
-    assumes = f"{_REMOTE_LATENCY} s and {_REMOTE_WRITING} tokens a second per request, {backend.concurrency} at once"
+    assumes = f"{backend.concurrency} requests at once, each writing {_REMOTE_WRITING} tokens a second"
     if backend.in_process:
         seconds, assumes = seconds + _LOCAL_START, "the default model on 2 CPU cores"
     return Estimate(

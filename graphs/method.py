@@ -63,7 +63,7 @@ def sentence_trace(text: str, outcome: Outcome, steps: list[Step]) -> dict[str, 
 def assemble(
     document: Document, outcomes: Sequence[tuple[Span, Outcome]], *, nested: bool, given: bool = False
 ) -> Document:
-    """A document's result from those of its sentences. Spans that were `given` all stay, even if they cross."""
+    """A document's result from those of its sentences. Spans that were `given` stay even if they cross."""
     if given:
         entities = [
             replace(entity, start=entity.start + span.start, end=entity.end + span.start)

@@ -1,7 +1,8 @@
 """Where a run gets its answers and leaves its results."""
 
+import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import ExitStack, asynccontextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,7 @@ from onoma_core.llm.cache import Cache, digest
 from onoma_core.llm.config import BackendConfig
 from onoma_core.llm.gateway import Gateway
 from onoma_core.progress import Progress, no_progress
-from onoma_core.runs.folder import RunWriter
+from onoma_core.runs.folder import FolderBusyError, RunWriter
 from onoma_core.settings import Settings
 
 DEFAULT_RUNS = Path("onoma-runs")
@@ -42,16 +43,24 @@ class Session:
     progress: Progress = no_progress
 
     @asynccontextmanager
-    async def open(self, identity: dict[str, Any]) -> AsyncIterator[tuple[Gateway, RunWriter]]:
+    async def open(
+        self, identity: dict[str, Any], *, with_labels: bool = False
+    ) -> AsyncIterator[tuple[Gateway, RunWriter]]:
         """The identity names the default folder, so that the same command resumes."""
         identity = identity | {"backend": self.backend.identity}
         folder = self.out or DEFAULT_RUNS / f"{identity['method']}-{digest(identity)[:8]}"
         # A LangSmith variable left in the shell must not send users' text anywhere.
-        with (
-            tracing_context(enabled=False),
-            Cache(self.cache) as cache,
-            RunWriter(folder, identity, overwrite=self.overwrite) as writer,
-        ):
+        with tracing_context(enabled=False), Cache(self.cache) as cache, ExitStack() as stack:
+            writer = RunWriter(folder, identity, overwrite=self.overwrite, with_labels=with_labels)
+            while True:
+                try:
+                    stack.enter_context(writer)
+                    break
+                except FolderBusyError:
+                    if self.out:
+                        raise
+                    # The very same run is under way, and its answers will be in the cache.
+                    await asyncio.sleep(0.1)
             cache.on_use = writer.add_cache_key
             gateway = Gateway(self.backend, cache, offline=self.offline, limits=self.limits)
             try:

@@ -16,10 +16,13 @@ Source = Callable[[], Iterable[Document]]
 
 @dataclass(frozen=True)
 class Survey:
+    """`sampled` says that some sentence is not in the sample."""
+
     documents: int
     sentences: int
     sha256: str
     sample: list[str]
+    sampled: bool
 
 
 def sentence_spans(text: str, settings: Settings) -> list[Span]:
@@ -39,6 +42,7 @@ def survey(documents: Iterable[Document], settings: Settings, sample_size: int) 
     best: list[tuple[bytes, str]] = []
     seen: set[bytes] = set()
     document_count = sentence_count = 0
+    sampled = False
     for document in documents:
         document_count += 1
         spans = [entity.span for entity in document.entities] if settings.given_spans else None
@@ -52,5 +56,6 @@ def survey(documents: Iterable[Document], settings: Settings, sample_size: int) 
                 heapq.heappush(best, entry)
             if len(best) > sample_size:
                 seen.remove(heapq.heappop(best)[0])
+                sampled = True
     sample = [text for _, text in sorted(best, reverse=True)]
-    return Survey(document_count, sentence_count, fingerprint.hexdigest(), sample)
+    return Survey(document_count, sentence_count, fingerprint.hexdigest(), sample, sampled)

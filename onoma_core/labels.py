@@ -96,5 +96,8 @@ class LabelSet:
         return self._shown[name]
 
     def resolve(self, written: str) -> str | None:
-        """The label that a model meant, whatever the case, spaces, hyphens or underscores."""
-        return self._by_spelling.get(spelling_key(written))
+        """The label that a model meant, whatever the case, spacing or customary abbreviation."""
+        key = spelling_key(written)
+        return self._by_spelling.get(key) or self._by_spelling.get(
+            CUSTOMARY_ABBREVIATIONS.get(key.upper(), "")
+        )

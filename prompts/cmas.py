@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from onoma_core.documents import Mention
 from onoma_core.labels import LabelSet
 from onoma_core.llm.requests import Message
 from onoma_core.llm.tables import Column, Style, Table
-from prompts.entities import annotation_chat, opening, write_entities
-from prompts.rendering import render
+from prompts.entities import annotation_chat, example_labels, opening, write_entities
+from prompts.rendering import examples, render
 
 FEATURES_PER_SENTENCE = 5
 
@@ -39,6 +40,8 @@ class Case:
     def _opening_with(self, template: str, **values: object) -> tuple[Message, ...]:
         """A small model follows a demonstration far better as a turn of the chat than as a quotation."""
         messages = list(opening(self.style, nested=self.nested))
+        if self.style == "lines":
+            messages[-2:-1] = _worked_example()
         for number, shown in enumerate(self.demonstrations, 1):
             question = render("cmas_demonstration", labels=self.labels, number=number, demonstration=shown)
             answer = write_entities(shown.mentions, self.labels, self.style)
@@ -71,3 +74,16 @@ class Case:
             scores = self.score_table().write(rows, self.style)
         question = render("cmas_predictor", labels=self.labels, text=self.text)
         return *self.discriminator_chat(), Message("assistant", scores), Message("user", question)
+
+
+@cache
+def _worked_example() -> tuple[Message, ...]:
+    """The last format example's question, asked the long way, to show that features are not copied."""
+    example = examples("technical_examples")[-1]
+    values = {"text": example["text"], "features": example["features"], "style": "lines"}
+    scores = "\n".join(f"- {number} | {score}" for number, score in enumerate(example["helpfulness"], 1))
+    return (
+        Message("user", render("cmas_discriminator", **values)),
+        Message("assistant", scores),
+        Message("user", render("cmas_predictor", labels=example_labels(example), **values)),
+    )

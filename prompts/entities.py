@@ -36,16 +36,27 @@ def format_examples(style: Style) -> list[dict[str, Any]]:
     return examples("format_examples")[: None if style == "lines" else 1]
 
 
+def example_labels(example: dict[str, Any]) -> LabelSet:
+    return LabelSet(Label(*pair) for pair in example["labels"].items())
+
+
 @cache
-def opening(style: Style, *, nested: bool) -> tuple[Message, ...]:
-    """The instructions and format examples that every prompt starts with, so that prefix caches hit."""
+def opening(style: Style, *, nested: bool, judged: bool = False) -> tuple[Message, ...]:
+    """The instructions and format examples that every prompt starts with, so that prefix caches hit.
+
+    An answer that is `judged` afterwards should list too much rather than too little.
+    """
     messages = [Message("system", render("system", style=style, nested=nested))]
-    for example in format_examples(style):
-        labels = LabelSet(Label(*pair) for pair in example["labels"].items())
+    restraining = examples("technical_examples") if style == "lines" and not judged else []
+    for example in format_examples(style) + restraining:
+        labels = example_labels(example)
         messages.append(Message("user", render("annotate", labels=labels, text=example["text"])))
         messages.append(Message("assistant", write_entities(example["entities"], labels, style)))
     return tuple(messages)
 
 
-def annotation_chat(text: str, labels: LabelSet, style: Style, *, nested: bool) -> tuple[Message, ...]:
-    return *opening(style, nested=nested), Message("user", render("annotate", labels=labels, text=text))
+def annotation_chat(
+    text: str, labels: LabelSet, style: Style, *, nested: bool, judged: bool = False
+) -> tuple[Message, ...]:
+    question = Message("user", render("annotate", labels=labels, text=text))
+    return *opening(style, nested=nested, judged=judged), question

@@ -41,10 +41,9 @@ def load_labels(spec: str | Path | Sequence[str | Label] | Mapping[str, Any] | L
     return labels
 
 
-def write_labels(path: Path, labels: Sequence[Mapping[str, Any]]) -> None:
+def labels_as_yaml(labels: Sequence[Mapping[str, Any]]) -> str:
     content = {"format": int(_FORMAT), "labels": list(labels)}
-    text = yaml.safe_dump(content, sort_keys=False, allow_unicode=True, default_flow_style=None, width=110)
-    path.write_text(text, encoding="utf-8")
+    return yaml.safe_dump(content, sort_keys=False, allow_unicode=True, default_flow_style=None, width=110)
 
 
 def _load(spec: str | Path | Sequence[str | Label] | Mapping[str, Any] | LabelSet) -> LabelSet:

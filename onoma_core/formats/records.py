@@ -61,8 +61,8 @@ def from_record(record: object, place: str, default_id: str, *, gold: bool) -> D
 
 
 def json_line(value: object) -> str:
-    """One line of JSONL, with its line end."""
-    line = json.dumps(value, ensure_ascii=False)
+    """One line of JSONL, with its line end. A value that JSON lacks, such as a date, becomes its text."""
+    line = json.dumps(value, ensure_ascii=False, default=str)
     if not line.isascii():
         line = _UNSAFE_IN_A_LINE.sub(lambda match: f"\\u{ord(match.group()):04x}", line)
     return line + "\n"

@@ -75,8 +75,10 @@ class BackendConfig(BaseModel):
     @cached_property
     def identity(self) -> dict[str, Any]:
         """What cache keys and run folders know of a backend. An address is not part of it."""
+        shaping = {"int8", "json_schema", "temperature", "reasoning_tokens"}
+        changed = self.model_dump(include=shaping, exclude_defaults=True)
         model = model_identity(self.model) if self.in_process else self.model
-        return {"backend": self.name, "model": model, "extra_body": self.extra_body}
+        return {"backend": self.name, "model": model, "extra_body": self.extra_body} | changed
 
     def cost(self, prompt_tokens: int, completion_tokens: int) -> float | None:
         if self.input_price is None or self.output_price is None:

@@ -19,6 +19,7 @@ from onoma_core.llm.requests import Answer, Ballot, Draw, Finish, Request, rough
 
 FIRST_WAIT = 0.5
 MAX_WAIT = 120
+_PLAIN_HEADERS = {"host", "accept", "accept-encoding", "content-type", "content-length", "user-agent"}
 # A server that has never answered is most likely not running; one that hangs costs minutes a try.
 _RETRIES_UNANSWERED = 2
 # This many different requests failing in a row is the server's fault, and no sentence's.
@@ -33,10 +34,15 @@ class Endpoint:
             raise BackendError(f"The backend {config.name!r} needs an address. Give one with --base-url.")
         self._config = config
         self._key = os.environ.get(config.api_key_env or "", "").strip()
-        if not self._key and config.base_url == PRESETS["openai"]["base_url"]:
+        is_openai = config.base_url == PRESETS["openai"]["base_url"]
+        if is_openai and not self._key:
             raise BackendError(f"The backend {config.name!r} needs a key. Put it in {config.api_key_env}.")
         # A client of our own, since the shared one is tied to the event loop that first used it.
-        self._http = openai.DefaultAsyncHttpxClient(follow_redirects=False)
+        self._http = openai.DefaultAsyncHttpxClient(
+            follow_redirects=False,
+            event_hooks={"request": [] if is_openai else [self._drop_ambient_headers]},
+            proxy=os.environ.get("OPENAI_PROXY") if is_openai else None,
+        )
         self._chat = ChatOpenAI(
             model=config.model,
             base_url=config.base_url,
@@ -44,18 +50,26 @@ class Endpoint:
             timeout=config.timeout,
             max_retries=0,
             http_async_client=self._http,
+            openai_proxy=None,
             use_responses_api=False,
             disable_streaming=True,
             cache=False,
         )
         allowed = {"n": config.n, "response_format": config.json_schema, "temperature": config.temperature}
         self._unsupported = {name for name, supported in allowed.items() if not supported}
+        self._accepted: set[str] = set()
         self._reached = False
         self._paused_until = 0.0
         self._failing: set[Request] = set()
 
     async def _read_key(self) -> str:
         return self._key or "none"
+
+    async def _drop_ambient_headers(self, request: Any) -> None:
+        """The SDK adds headers from OPENAI_* variables, which are not another server's to see."""
+        for name in set(request.headers) - _PLAIN_HEADERS:
+            del request.headers[name]
+        request.headers["authorization"] = f"Bearer {await self._read_key()}"
 
     @property
     def samples_at_once(self) -> bool:
@@ -88,11 +102,13 @@ class Endpoint:
                 elif await self._wait_to_retry(error, retries):
                     retries += 1
                 else:
-                    return [self._give_up(request, error)] * len(draws)
+                    return [self._give_up(request, error, news=not draws[0].failed_before)] * len(draws)
                 continue
             self._reached = True
             self._failing.clear()
-            self._unsupported |= left_out
+            # A parameter that has worked before was refused for this one request only.
+            self._unsupported |= left_out - self._accepted
+            self._accepted |= body.keys()
             if len(answers) < len(draws):
                 self._unsupported.add("n")
             return answers[: len(draws)]
@@ -117,7 +133,7 @@ class Endpoint:
 
     def _stop_if_fatal(self, error: Exception) -> None:
         self._reached |= not _is_unreachable(error)
-        if advice := errors.fatal_advice(error, self._config):
+        if advice := errors.fatal_advice(error, self._config, has_answered=bool(self._accepted)):
             raise BackendError(
                 f"{self._config.base_url} answered {self._describe(error)}. {advice}"
             ) from None
@@ -134,13 +150,15 @@ class Endpoint:
         await asyncio.sleep(min(FIRST_WAIT * 2**retries, MAX_WAIT) * random.uniform(0.75, 1.25))
         return True
 
-    def _give_up(self, request: Request, error: Exception) -> Answer:
+    def _give_up(self, request: Request, error: Exception, *, news: bool) -> Answer:
         if not self._reached:
             raise BackendError(
                 f"Cannot reach {self._config.base_url}. Start the server, or correct --base-url; "
                 "docs/backends.md has the commands."
             ) from None
-        self._failing.add(request)
+        # A resumed run meets all its old failures in a row, and must get past them.
+        if news:
+            self._failing.add(request)
         if len(self._failing) >= _MAX_FAILURES_IN_A_ROW:
             raise BackendError(
                 f"{len(self._failing)} requests in a row to {self._config.base_url} failed, the last with "

@@ -7,6 +7,7 @@ from onoma_core.llm.config import BackendConfig
 
 _BILLING = regex.compile(r"insufficient_quota|credit_balance|(spend|usage)_limit_exceeded|billing_hard_limit")
 _TOO_LONG = regex.compile(r"context[_ ](length|size|window)|maximum model length|prompt is too long", regex.I)
+_FILTERED = regex.compile(r"moderat|flagged|content|blocked", regex.I)
 _NO_SUCH_MODEL = regex.compile(r"model_not_found|model\b.{0,80}(does not exist|not found|deprecated|retired)")
 # Parameters that a request can do without, and how servers speak of them.
 OPTIONAL_PARAMETERS = {
@@ -48,7 +49,7 @@ def retry_after(error: Exception) -> float:
     return float(header) if regex.fullmatch(r"\d+(\.\d+)?", header) else 0.0
 
 
-def fatal_advice(error: Exception, config: BackendConfig) -> str | None:
+def fatal_advice(error: Exception, config: BackendConfig, *, has_answered: bool) -> str | None:
     """What the user must do, if no request to this backend can succeed until then."""
     status = status_of(error)
     if status == 402 or (status and _BILLING.search(_details(error))):
@@ -58,7 +59,8 @@ def fatal_advice(error: Exception, config: BackendConfig) -> str | None:
             f"The model {config.model!r} is retired or unknown there, or the address is wrong (most end "
             "in /v1). Choose another with --model NAME; for OpenAI, --backend openai --model NAME."
         )
-    if status in (401, 403):
+    # Filters in front of a server answer 403 to single texts.
+    if status == 401 or (status == 403 and not has_answered and not _FILTERED.search(_details(error))):
         where = config.api_key_env or "the variable that api_key_env names in onoma.toml"
         return f"The key was refused. Put a valid one in {where}."
     return None

@@ -42,12 +42,17 @@ class Reply:
 
 @dataclass
 class _Sample:
-    """Every answer ever received for one sample of a request. The last one counts."""
+    """Every answer ever received for one sample of a request."""
 
     index: int
     key: str
     attempts: list[Answer]
     already_cached: int = 0
+
+    @property
+    def answer(self) -> Answer:
+        """The latest, but a retry that never got through does not undo a paid answer."""
+        return next((answer for answer in reversed(self.attempts) if answer.received), self.attempts[-1])
 
 
 class Gateway:
@@ -85,10 +90,11 @@ class Gateway:
             if self.offline:
                 self._require_cached(samples, request)
             elif key not in self._given_up and not await self._settle(request, samples, usable):
+                # A twin later in this run must get the same answers, or the replay would differ.
                 self._given_up.add(key)
         usage = _usage(samples)
         self.usage.add(usage)
-        return Reply([sample.attempts[-1] for sample in samples], usage)
+        return Reply([sample.answer for sample in samples], usage)
 
     def _recall(self, index: int, key: str) -> _Sample:
         attempts = stored_answers(self.cache.get(key))
@@ -104,15 +110,15 @@ class Gateway:
     async def _settle(
         self, request: Request | Ballot, samples: list[_Sample], usable: Callable[[Answer], bool] | None
     ) -> bool:
-        """Ask for what is missing, and say whether that left any good answer."""
+        """Ask for what is missing, and say whether every sample is now good."""
 
         def good(sample: _Sample) -> bool:
             return _answered(sample) and (usable is None or usable(sample.attempts[-1]))
 
         bad = [sample for sample in samples if not good(sample)]
-        # Bad samples beside good ones are final, so that a rerun pays for nothing and changes nothing.
-        # A request with nothing good gets a fresh chance in each run.
-        afresh = len(bad) == len(samples)
+        # Bad samples beside a good majority are final, so that a rerun pays for nothing and changes nothing.
+        # A request that lacks a good majority gets a fresh chance in each run.
+        afresh = len(bad) >= len(samples) / 2
         for attempt in range(ATTEMPTS):
             due = [
                 sample
@@ -122,7 +128,7 @@ class Gateway:
             ]
             await self._draw(request, due)
             bad = [sample for sample in bad if not good(sample)]
-        return len(bad) < len(samples)
+        return not bad
 
     async def _draw(self, request: Request | Ballot, samples: Sequence[_Sample]) -> None:
         while samples and self._backend.samples_at_once:
@@ -130,10 +136,13 @@ class Gateway:
         await gather_or_cancel(self._call(request, [sample]) for sample in samples)
 
     async def _call(self, request: Request | Ballot, samples: Sequence[_Sample]) -> int:
+        failed_before = [bool(sample.attempts) and not _answered(sample) for sample in samples]
         for sample in samples:
             sample.attempts = [answer for answer in sample.attempts if answer.received]
             sample.already_cached = min(sample.already_cached, len(sample.attempts))
-        draws = [Draw(sample.index, len(sample.attempts)) for sample in samples]
+        draws = [
+            Draw(s.index, len(s.attempts), failed) for s, failed in zip(samples, failed_before, strict=True)
+        ]
         expected = rough_tokens(request.messages), _EXPECTED_ANSWER_TOKENS * len(draws)
         async with self._slots, self._budget.spending(*expected) as answers:
             answers += await self._backend.complete(_for_another_try(request, samples), draws)

@@ -62,10 +62,11 @@ class Answer:
 
 
 class Draw(NamedTuple):
-    """Which sample of a request is meant, and how often it has been asked before."""
+    """Which sample of a request is meant, how often it has been answered, and whether the last try failed."""
 
     sample: int
     attempt: int = 0
+    failed_before: bool = False
 
     def seed(self, request: Request) -> int:
         return (request.seed * 10_000 + self.attempt * 100 + self.sample) % 2**31

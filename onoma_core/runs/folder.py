@@ -1,5 +1,6 @@
 """The run folder: results, traces, and the record of how they were made."""
 
+import hashlib
 import json
 from collections import Counter
 from collections.abc import Iterator
@@ -22,21 +23,31 @@ ENTITIES, TRACES, RECORD, FITTED, KEYS = (
     "fitted.json",
     "cache-keys.txt",
 )
+LABELS = "labels.yaml"
 _STREAMS = (ENTITIES, TRACES, KEYS)
+
+
+class FolderBusyError(InputError):
+    """Another run holds the folder."""
 
 
 class RunWriter:
     """Writes beside any earlier results, which are replaced only once the run has finished.
 
-    `identity` is all that decides the results. A folder that holds another's is refused.
+    `identity` is all that decides the results. A folder that holds another's is refused, and so is one in
+    which the user has edited a result: entities.jsonl or, for a run `with_labels`, labels.yaml.
     """
 
-    def __init__(self, folder: Path, identity: dict[str, Any], *, overwrite: bool = False) -> None:
+    def __init__(
+        self, folder: Path, identity: dict[str, Any], *, overwrite: bool = False, with_labels: bool = False
+    ) -> None:
+        self._results = (ENTITIES, LABELS) if with_labels else (ENTITIES,)
         self.folder = folder
         self.statuses: Counter[str] = Counter()
         self.started = monotonic()
         self._identity = json.loads(json.dumps(identity))
         self._overwrite = overwrite
+        self._written = list(_STREAMS)
 
     def __enter__(self) -> Self:
         with ExitStack() as stack:
@@ -44,11 +55,13 @@ class RunWriter:
                 self.folder.mkdir(parents=True, exist_ok=True)
                 stack.enter_context(FileLock(self.folder / ".lock", timeout=0))
             except Timeout:
-                raise InputError(f"Another run is writing to {self.folder}. Choose another --out.") from None
+                raise FolderBusyError(
+                    f"Another run is writing to {self.folder}. Choose another --out."
+                ) from None
             except OSError as error:
                 raise InputError(f"Cannot write to {self.folder}: {error.strerror}. Change --out.") from None
             self._check_what_is_there()
-            if not (self.folder / ENTITIES).exists():
+            if not (self.folder / RECORD).exists():
                 write_json(self.folder / RECORD, {"format": FORMAT, "finished": False, **self._identity})
             self._files = {
                 name: stack.enter_context(_partial(self.folder / name).open("w", 1, "utf-8", newline="\n"))
@@ -61,7 +74,7 @@ class RunWriter:
         self._stack.close()
 
     def _check_what_is_there(self) -> None:
-        if self._overwrite or not any((self.folder / name).exists() for name in (ENTITIES, RECORD)):
+        if self._overwrite or not any((self.folder / name).exists() for name in (*self._results, RECORD)):
             return
         fix = "Choose another --out, or add --overwrite to replace it."
         try:
@@ -69,8 +82,12 @@ class RunWriter:
         except InputError as error:
             raise InputError(f"{self.folder} holds results that are not from this run. {fix}") from error
         changed = [name for name, value in self._identity.items() if earlier.get(name) != value]
-        if changed and (self.folder / ENTITIES).exists():
+        if changed and earlier.get("finished"):
             raise InputError(f"{self.folder} holds a run that differs in its {' and '.join(changed)}. {fix}")
+        for name in self._results:
+            file = self.folder / name
+            if file.exists() and _sha256(file) != earlier.get("sha256", {}).get(name):
+                raise InputError(f"{file} has been edited, or is not from this run. {fix}")
 
     def add_document(self, document: Document) -> None:
         self.statuses[document.status] += 1
@@ -82,14 +99,29 @@ class RunWriter:
     def add_cache_key(self, key: str) -> None:
         self._files[KEYS].write(f"{key}\n")
 
+    def add_labels(self, text: str) -> None:
+        _partial(self.folder / LABELS).write_text(text, encoding="utf-8")
+        self._written.append(LABELS)
+
     def finish(self, fitted: dict[str, Any], summary: dict[str, Any]) -> None:
-        # Without entities.jsonl the folder counts as unfinished, so a crash here mixes no two runs.
-        (self.folder / ENTITIES).unlink(missing_ok=True)
+        for file in self._files.values():
+            file.close()
+        # The earlier results go first and the new ones come last, so that a crash here mixes no two runs.
+        for name in self._results:
+            (self.folder / name).unlink(missing_ok=True)
+        hashes = {
+            name: _sha256(_partial(self.folder / name)) for name in self._results if name in self._written
+        }
         write_json(self.folder / FITTED, fitted)
-        write_json(self.folder / RECORD, {"format": FORMAT, "finished": True, **self._identity, **summary})
-        for name in reversed(_STREAMS):
-            self._files[name].close()
+        record = {"format": FORMAT, "finished": True, **self._identity, **summary, "sha256": hashes}
+        write_json(self.folder / RECORD, record)
+        for name in reversed(self._written):
             _partial(self.folder / name).replace(self.folder / name)
+
+
+def _sha256(file: Path) -> str:
+    with file.open("rb") as content:
+        return hashlib.file_digest(content, "sha256").hexdigest()
 
 
 def _partial(file: Path) -> Path:

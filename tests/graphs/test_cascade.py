@@ -111,8 +111,6 @@ def test_recorded_votes_cost_few_tokens_and_the_detector_helps(server, remote, b
 
     with_detector, alone = surface_f1(), surface_f1(detector="none")
     sent = sum(rough_tokens([Message(**turn) for turn in call.body["messages"]]) for call in server.calls)
-    print(
-        f"{len(gold)} sentences: F1 {with_detector:.1f}, alone {alone:.1f}; {sent / len(gold):.0f} tokens each"
-    )
+    print(f"{len(gold)} sentences: F1 {with_detector:.1f}, alone {alone:.1f}; {sent // len(gold)} tokens")
     assert with_detector > alone
     assert sent / len(gold) <= 2150

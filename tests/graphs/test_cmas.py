@@ -63,7 +63,7 @@ def test_an_unreadable_sample_is_no_vote_against_an_entity(server, remote, reada
     assert (document.status, [e.score for e in document.entities]) == (status, [1.0] * bool(readable))
     server.calls.clear()
     run(remote, TEXTS[0])
-    assert bool(server.calls) == (status == "failed")
+    assert bool(server.calls) == (status != "ok")
 
 
 def test_demonstrations_are_dropped_until_the_prompt_fits(server, remote):

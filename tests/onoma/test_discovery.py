@@ -147,3 +147,21 @@ def test_trained_models_plug_into_discovery(cli, tiny_bert):
     assert onoma.discover(Path("train.conll"), method="owner-views", settings=settings).summary.ok
     typed = onoma.discover(Path("train.conll"), method="owner-views", given_spans=True, settings=settings)
     assert sum(entity_type.size for entity_type in typed.types) == 24
+
+
+@pytest.mark.parametrize("name", ["labels.yaml", "entities.jsonl"])
+def test_a_rerun_does_not_replace_a_file_that_the_user_edited(remote, name):
+    options = remote | {"method": "uniner-open", "out": "run"}
+    for _ in range(2):
+        onoma.discover(TEXTS, **options)
+    Path("run", name).write_text("mine")
+    with pytest.raises(onoma.InputError, match="has been edited"):
+        onoma.discover(TEXTS, **options)
+    assert Path("run", name).read_text() == "mine"
+
+
+def test_a_fragment_from_the_llm_does_not_cost_the_detectors_name(server, remote):
+    server.script = lambda call, sample: entities(("Lopez", "person"))
+    assert [e.text for e in onoma.discover("We met Maria Lopez today.", **remote).documents[0].entities] == [
+        "Maria Lopez"
+    ]

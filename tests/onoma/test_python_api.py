@@ -1,4 +1,5 @@
 import asyncio
+from datetime import date
 from pathlib import Path
 
 import pytest
@@ -74,3 +75,13 @@ def test_the_paper_protocol_repeats_on_other_sentences(options, benchmark_data):
     runs = onoma.evaluate("wnut17", protocol="paper", limit=5, out="run", **options)
     assert [run.summary.folder for run in runs] == [Path(f"run/seed-{seed}") for seed in range(3)]
     assert len({(run.summary.folder / "entities.jsonl").read_text() for run in runs}) == 3
+
+
+def test_the_same_call_twice_at_once_is_paid_for_once(options, server):
+    async def twice():
+        record = {"text": "Orla left.", "day": date(2020, 1, 2)}
+        return await asyncio.gather(*(onoma.aextract(record, "PER", **options) for _ in range(2)))
+
+    first, second = asyncio.run(twice())
+    assert (first.documents, len(server.calls)) == (second.documents, 1)
+    assert '"day": "2020-01-02"' in (first.summary.folder / "entities.jsonl").read_text()

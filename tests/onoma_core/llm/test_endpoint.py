@@ -167,3 +167,38 @@ def test_prices_give_the_cost_of_new_calls_only(server):
 def test_a_repeated_sentence_is_paid_for_once(server, remote):
     assert len(extract(remote, [TEXT] * 20)) == 20
     assert len(server.calls) == 1
+
+
+def test_old_failures_do_not_stop_a_resumed_run(server, remote):
+    texts = [f"Orla {'left' if number % 2 else 'broke'} {number}." for number in range(60)]
+    server.script = lambda call, sample: Failure(403, "Forbidden") if "broke" in call.text else ORLA
+    for _ in range(2):
+        assert extract(remote, texts[1:], concurrency=1).summary.counts["failed"] == 29
+
+
+def test_one_refusal_does_not_switch_off_a_parameter_that_has_worked(server, remote):
+    server.script = lambda call, sample: Failure(400) if "odd" in call.text and "n" in call.body else ORLA
+    extract(remote, [TEXT, "Orla is odd.", "Orla left."], method="cmas", pool=0, concurrency=1)
+    assert server.calls[-1].body["n"] == 5
+
+
+def test_a_failed_retry_keeps_the_paid_answer(server, remote):
+    cut_off = Choice(entities(("Orla", "PER"), ("Tavish", "PER"))[:-12], "length")
+    server.script = lambda call, sample: cut_off if len(server.calls) == 1 else Failure(500)
+    result = extract(remote)
+    assert (result[0].status, found(result)) == ("partial", ["Orla"])
+
+
+def test_an_answer_in_other_labels_is_not_taken_for_no_entities(server, remote):
+    server.script = lambda call, sample: entities(("Orla", "human"))
+    assert extract(remote)[0].status == "failed"
+    server.script = lambda call, sample: ORLA
+    assert found(onoma.extract(TEXT, ["person"], method="vanilla", **remote)) == ["Orla"]
+
+
+def test_openai_variables_do_not_reach_another_server(server, remote, monkeypatch):
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "X-Token: secret\nAuthorization: secret")
+    monkeypatch.setenv("OPENAI_ORG_ID", "secret")
+    monkeypatch.setenv("OPENAI_PROXY", server.url)
+    extract(remote)
+    assert "secret" not in str(server.calls[0].headers)
