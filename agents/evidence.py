@@ -73,7 +73,7 @@ class Profile:
     def __init__(self, sample: Sequence[Sentence], labels: LabelSet, broadness: np.ndarray) -> None:
         self.labels, self._broadness = labels, broadness
         texts = [sentence.proposal.text for sentence in sample]
-        self.cased = float(np.mean([text != text.lower() for text in texts] or [1]))
+        self.cased = float(np.mean([text != text.lower() for text in texts] or [True]))
         sample = [sentence for sentence in sample if sentence.candidates]
         seen = [(sentence.proposal.text, c) for sentence in sample for c in sentence.candidates]
         self._texts = np.array([text for text, _ in seen], dtype=object)

@@ -114,7 +114,7 @@ def choose_backend(
     if name == "local" and "base_url" in fields:
         raise InputError("The backend 'local' runs in this process. Leave out --backend to use --base-url.")
     try:
-        return BackendConfig(**fields | {"name": name})
+        return BackendConfig.model_validate(fields | {"name": name})
     except ValidationError as error:
         raise InputError(f"Backend {name!r}: {_first_problem(error)}") from None
 

@@ -20,6 +20,7 @@ from onoma_core.llm.requests import Answer, Ballot, Draw, Finish, Request, rough
 FIRST_WAIT = 0.5
 MAX_WAIT = 120
 _PLAIN_HEADERS = {"host", "accept", "accept-encoding", "content-type", "content-length", "user-agent"}
+_PLAIN_HEADERS |= {"x-stainless-raw-response"}  # The SDK's note to itself.
 # A server that has never answered is most likely not running; one that hangs costs minutes a try.
 _RETRIES_UNANSWERED = 2
 # This many different requests failing in a row is the server's fault, and no sentence's.
@@ -51,6 +52,7 @@ class Endpoint:
             max_retries=0,
             http_async_client=self._http,
             openai_proxy=None,
+            http_socket_options=(),
             use_responses_api=False,
             disable_streaming=True,
             cache=False,

@@ -46,11 +46,14 @@ class ChatModel:
         self.vocabulary = llguidance.hf.from_tokenizer(
             self.tokenizer, n_vocab=config.vocab_size, eos_token=self.end_tokens, slices=[]
         )
+        self.tokenizer.backend_tokenizer.no_truncation()
+        self.tokenizer.backend_tokenizer.no_padding()
         control = [token.content for token in self.tokenizer.added_tokens_decoder.values() if token.special]
         self._control_tokens = regex.compile(r"\L<control>", control=control)
 
     def encode(self, text: str) -> list[int]:
-        return self.tokenizer.encode(text, add_special_tokens=False)
+        # The wrapper would wake a pool of threads for each of many short strings.
+        return self.tokenizer.backend_tokenizer.encode(text, add_special_tokens=False).ids
 
     def render(self, messages: Sequence[Message]) -> str:
         """The chat as the model expects it, up to the start of its reply."""

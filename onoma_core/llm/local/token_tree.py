@@ -4,8 +4,9 @@ The tokens read so far form a tree, with one slot of keys and values per node. A
 the new nodes of many sequences into one row, with no padding, and lets each see only its ancestors.
 """
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -25,6 +26,14 @@ class _Node:
         self.children: dict[int, _Node] = {}
         self.slot = _UNREAD
         self.used = 0
+
+
+class _Path(NamedTuple):
+    """A sequence's nodes. The first `shared` are also those of the path before it in the pass."""
+
+    tokens: list[int]
+    nodes: list[_Node]
+    shared: int
 
 
 class _Slots(DynamicCache):
@@ -67,50 +76,57 @@ class TokenTree:
         layers = set(getattr(model.config.get_text_config(), "layer_types", None) or ())
         return model.is_backend_compatible() and layers <= {"full_attention", "sliding_attention"}
 
-    def next_logits(self, sequences: Sequence[Sequence[int]]) -> torch.Tensor:
-        return torch.cat([self._forward(paths) for paths in self._passes(sequences)])
+    def next_logits(self, sequences: Sequence[list[int]]) -> torch.Tensor:
+        return torch.cat([self._forward(*batch) for batch in self._passes(sequences)])
 
-    def _passes(self, sequences: Sequence[Sequence[int]]) -> Iterator[list[list[_Node]]]:
-        paths: list[list[_Node]] = []
-        nodes: set[_Node] = set()
+    def _passes(self, sequences: Sequence[list[int]]) -> Iterator[tuple[list[_Path], list[_Node]]]:
+        """Groups of paths, each with all its nodes. Of each, only the part that is new is walked."""
+        paths: list[_Path] = []
+        nodes: dict[_Node, None] = {}
         unread = 0
         for sequence in sequences:
-            path = self._path(sequence)
-            added = [node for node in path if node not in nodes]
+            path = self._path(sequence, paths[-1] if paths else None)
+            added = [node for node in path.nodes[path.shared :] if node not in nodes]
             cost = sum(node.slot == _UNREAD for node in added)
             if paths and (unread + cost > _NEW_TOKENS_PER_PASS or len(nodes) + len(added) > self._capacity):
-                yield paths
+                yield paths, list(nodes)
                 # That pass may have read or evicted a part of this path.
-                added = path = self._path(sequence)
-                paths, nodes, unread, cost = [], set(), 0, sum(node.slot == _UNREAD for node in path)
+                path = self._path(sequence, None)
+                added = path.nodes
+                paths, nodes, unread, cost = [], {}, 0, sum(node.slot == _UNREAD for node in added)
             paths.append(path)
-            nodes.update(added)
+            nodes.update(dict.fromkeys(added))
             unread += cost
-        yield paths
+        yield paths, list(nodes)
 
-    def _path(self, sequence: Sequence[int]) -> list[_Node]:
-        path = []
-        level = self._roots
-        for position, token in enumerate(sequence):
+    def _path(self, tokens: list[int], before: _Path | None) -> _Path:
+        nodes: list[_Node] = []
+        if before:
+            lengths = range(1, min(len(tokens), len(before.tokens)) + 1)
+            nodes = before.nodes[: bisect_left(lengths, True, key=lambda n: tokens[:n] != before.tokens[:n])]
+        shared = len(nodes)
+        level = nodes[-1].children if nodes else self._roots
+        for position, token in enumerate(tokens[shared:], shared):
             node = level.get(token)
             if node is None:
                 node = level[token] = _Node(token, position, level)
-            path.append(node)
+            nodes.append(node)
             level = node.children
-        return path
+        return _Path(tokens, nodes, shared)
 
-    def _forward(self, paths: list[list[_Node]]) -> torch.Tensor:
-        visible = list(dict.fromkeys(node for path in paths for node in path))
-        ends = {path[-1] for path in paths}
+    def _forward(self, paths: list[_Path], visible: list[_Node]) -> torch.Tensor:
+        ends = {path.nodes[-1] for path in paths}
         queries = [node for node in visible if node.slot == _UNREAD or node in ends]
         self._bring_to_front(visible)
 
         rows = {node: row for row, node in enumerate(queries)}
         on_path = np.zeros((len(queries), len(visible)), dtype=bool)
-        for path in paths:
+        slots = np.empty(len(visible), dtype=np.intp)
+        for _, nodes, shared in paths:
+            slots[shared : len(nodes)] = [node.slot for node in nodes[shared:]]
             member = np.zeros(len(visible), dtype=bool)
-            member[[node.slot for node in path]] = True
-            on_path[[rows[node] for node in path if node in rows]] = member
+            member[slots[: len(nodes)]] = True
+            on_path[[rows[node] for node in nodes[shared:] if node in rows]] = member
 
         positions = self._tensor([node.position for node in queries])
         distance = positions[:, None] - self._tensor([n.position for n in self._stored[: len(visible)]])
@@ -122,7 +138,7 @@ class TokenTree:
             attention_mask=self._masks(self._tensor(on_path) & (distance >= 0), distance),
             cache=self._slots,
             use_cache=True,
-            logits_to_keep=self._tensor([rows[path[-1]] for path in paths]),
+            logits_to_keep=self._tensor([rows[path.nodes[-1]] for path in paths]),
         )
         return output.logits[0].float().cpu()
 

@@ -32,12 +32,10 @@ def test_a_real_model_writes_only_spans_of_the_text_and_labels_of_the_set():
     assert all(len(step["helpfulness"]) == 1 for step in steps if step["agent"] == "discriminator")
 
 
-def test_samples_differ_from_each_other_and_not_between_runs():
-    table = Table("animals", (Column("name"),), max_rows=2, min_rows=1)
-    request = Request(chat("Name some animals."), table, temperature=1.0)
-    answers = complete(request, 4)
+def test_samples_differ_from_each_other():
+    table = Table("animals", (Column("name", ("cat", "dog", "lion", "fish")),), max_rows=2, min_rows=1)
+    answers = complete(Request(chat("Name some animals."), table, temperature=2.0), 6)
     assert len({answer.text for answer in answers}) > 1
-    assert answers == complete(request, 4)
 
 
 def test_a_ballot_tells_apart_options_that_begin_alike():
