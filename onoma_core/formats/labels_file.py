@@ -37,7 +37,8 @@ class _Loader(yaml.BaseLoader):
 def load_labels(spec: str | Path | Sequence[str | Label] | Mapping[str, Any] | LabelSet) -> LabelSet:
     """Takes names such as "PER,ORG", the path of a YAML file, or what such a file would hold."""
     if not (labels := _load(spec)):
-        raise InputError(f"Got 0 labels from {spec!r:.80}. Give between 1 and {MAX_LABELS}.")
+        place = f"{spec}: " if isinstance(spec, str | Path) and str(spec).strip() else ""
+        raise InputError(f"{place}Got 0 labels. Give between 1 and {MAX_LABELS}.")
     return labels
 
 

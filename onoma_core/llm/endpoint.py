@@ -95,7 +95,7 @@ class Endpoint:
                 answers = _answers(result)
             # The wrapper raises the built-in ones on a reply that is not a chat completion.
             except (openai.APIError, ValueError, LookupError, TypeError, AttributeError) as error:
-                self._stop_if_fatal(error)
+                self._stop_if_fatal(error, key_has_worked=bool(self._accepted) or draws[0].failed_before)
                 if errors.is_too_long(error):
                     return [Answer(self._describe(error), "too_long")] * len(draws)
                 sent = [name for name in errors.OPTIONAL_PARAMETERS if name in body]
@@ -133,9 +133,9 @@ class Endpoint:
             body["response_format"] = {"type": "json_schema", "json_schema": schema}
         return {name: value for name, value in body.items() if name not in left_out} | self._config.extra_body
 
-    def _stop_if_fatal(self, error: Exception) -> None:
+    def _stop_if_fatal(self, error: Exception, *, key_has_worked: bool) -> None:
         self._reached |= not _is_unreachable(error)
-        if advice := errors.fatal_advice(error, self._config, has_answered=bool(self._accepted)):
+        if advice := errors.fatal_advice(error, self._config, key_has_worked=key_has_worked):
             raise BackendError(
                 f"{self._config.base_url} answered {self._describe(error)}. {advice}"
             ) from None

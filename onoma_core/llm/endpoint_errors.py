@@ -49,7 +49,7 @@ def retry_after(error: Exception) -> float:
     return float(header) if regex.fullmatch(r"\d+(\.\d+)?", header) else 0.0
 
 
-def fatal_advice(error: Exception, config: BackendConfig, *, has_answered: bool) -> str | None:
+def fatal_advice(error: Exception, config: BackendConfig, *, key_has_worked: bool) -> str | None:
     """What the user must do, if no request to this backend can succeed until then."""
     status = status_of(error)
     if status == 402 or (status and _BILLING.search(_details(error))):
@@ -60,7 +60,7 @@ def fatal_advice(error: Exception, config: BackendConfig, *, has_answered: bool)
             "in /v1). Choose another with --model NAME; for OpenAI, --backend openai --model NAME."
         )
     # Filters in front of a server answer 403 to single texts.
-    if status == 401 or (status == 403 and not has_answered and not _FILTERED.search(_details(error))):
+    if status == 401 or (status == 403 and not key_has_worked and not _FILTERED.search(_details(error))):
         where = config.api_key_env or "the variable that api_key_env names in onoma.toml"
         return f"The key was refused. Put a valid one in {where}."
     return None

@@ -21,7 +21,7 @@ RAW_TYPES = (
 
 
 def open_world(call, sample):
-    if call.prompt.startswith("Label:"):
+    if call.prompt.startswith("Examples:"):
         return json.dumps({"definitions": [{"definition": "what the model wrote"}]})
     return entities(*((text, label) for text, label in RAW_TYPES.items() if text in call.text))
 

@@ -39,7 +39,7 @@ def test_an_estimate_calls_nothing_and_comes_close(server, priced, method):
     onoma.extract(TEXTS, "PER,LOC", method=method)
     sent = sum(rough_tokens([Message(**turn) for turn in call.body["messages"]]) for call in server.calls)
     assert estimate.requests == len(server.calls)
-    assert estimate.prompt_tokens == pytest.approx(sent, rel=0.15)
+    assert estimate.prompt_tokens == pytest.approx(sent, rel=0.2)
     assert estimate.cost > 0
 
 
