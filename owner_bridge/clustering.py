@@ -26,35 +26,21 @@ Labels = NDArray[np.intp]
 
 @dataclass(frozen=True)
 class Clustering:
-    """Clusters are numbered from the largest. `bic_by_k` is empty when there was no search.
-
-    A merged cluster keeps the centroids of its parts, and `centroid_labels` says whose each centroid is.
-    """
+    """Clusters are numbered from the largest. `bic_by_k` is empty when there was no search."""
 
     labels: Labels
-    centroids: Vectors
-    centroid_labels: Labels
     bic_by_k: dict[int, float]
 
     @property
     def k(self) -> int:
-        return len(np.unique(self.centroid_labels))
-
-    @property
-    def searched_k(self) -> int | None:
-        """The lowest point of the BIC curve, which is k before any merging."""
-        return _lowest(self.bic_by_k) if self.bic_by_k else None
-
-    def assign(self, vectors: NDArray[Any]) -> Labels:
-        """The clusters of further vectors."""
-        return self.centroid_labels[_nearest(vectors, self.centroids)]
+        return len(np.unique(self.labels))
 
     def merged(self, groups: Sequence[int] | Labels) -> "Clustering":
         """Join the clusters that have the same number in `groups`, which has one for each cluster."""
         group_of = np.asarray(groups, dtype=np.intp)
         by_size = np.argsort(-np.bincount(group_of[self.labels]), kind="stable")
         renumbered = np.argsort(by_size)[group_of]
-        return replace(self, labels=renumbered[self.labels], centroid_labels=renumbered[self.centroid_labels])
+        return replace(self, labels=renumbered[self.labels])
 
 
 def cluster(
@@ -74,23 +60,17 @@ def cluster(
     if (wanted := most_clusters if k is None else k) < 1:
         raise InputError(f"Cannot make {wanted} clusters. Ask for at least 1.")
     if len(vectors) == 0:
-        nothing = np.zeros(0, dtype=np.intp)
-        return Clustering(nothing, vectors.astype(np.float32), nothing, {})
+        return Clustering(np.zeros(0, dtype=np.intp), {})
     if fit_on is None:
         fit_on = np.sort(np.random.default_rng(seed).permutation(len(vectors))[:_MOST_FITTED])
     means = _KMeans(vectors[fit_on].astype(np.float32), seed)
     curve: dict[int, float] = {}
     if k is None:
         curve = _bic_curve(means, search, penalty, most_clusters)
-        k = _lowest(curve)
+        k = min(curve, key=curve.__getitem__)
     centroids = means.centroids(min(k, means.distinct))
     used, labels = np.unique(_nearest(vectors, centroids), return_inverse=True)
-    each_alone = np.arange(len(used))
-    return Clustering(labels, centroids[used], each_alone, curve).merged(each_alone)
-
-
-def _lowest(curve: dict[int, float]) -> int:
-    return min(curve, key=curve.__getitem__)
+    return Clustering(labels, curve).merged(np.arange(len(used)))
 
 
 def _nearest(vectors: NDArray[Any], centroids: Vectors) -> Labels:

@@ -79,11 +79,8 @@ class ViewSpace:
 
 
 class ViewClusters(NamedTuple):
-    """`space` is None when there were no mentions."""
-
     vectors: Vectors
     clustering: Clustering
-    space: ViewSpace | None
 
 
 def cluster_views(
@@ -115,7 +112,7 @@ def cluster_views(
     )
     if k is None:
         clustering = merge_synonyms(clustering, predicted_words)
-    return ViewClusters(vectors, clustering, space)
+    return ViewClusters(vectors, clustering)
 
 
 def _one_of_each_string(texts: Sequence[str], seed: int) -> NDArray[np.intp]:

@@ -27,7 +27,7 @@ def blobs(noise: float = 0.3) -> np.ndarray:
 def test_the_search_finds_the_types_and_numbers_them_by_size(search: Search) -> None:
     clustering = cluster(blobs(), search=search)
     assert clustering.labels.tolist() == TYPES.tolist()
-    assert clustering.searched_k == clustering.k == 4
+    assert min(clustering.bic_by_k, key=clustering.bic_by_k.get) == clustering.k == 4
 
 
 @pytest.mark.parametrize("lowest", [1, 2, 7, 10, 33, 50])
@@ -78,10 +78,6 @@ def test_clusters_with_the_same_words_merge_unless_k_is_given() -> None:
     result = cluster_views(views, TEXTS, words)
     assert result.clustering.labels.tolist() == np.array([0, 1, 0, 2])[TYPES].tolist()
     assert cluster_views(views, TEXTS, words, k=4).clustering.k == 4
-
-    assert result.space is not None
-    later = result.space.place([View(blobs()[[150, 200]])])
-    assert result.clustering.assign(later).tolist() == [0, 2]
 
 
 def test_views_of_the_wrong_length_are_refused() -> None:
