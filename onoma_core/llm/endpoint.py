@@ -111,7 +111,7 @@ class Endpoint:
             # A parameter that has worked before was refused for this one request only.
             self._unsupported |= left_out - self._accepted
             self._accepted |= body.keys()
-            if len(answers) < len(draws):
+            if len(answers) < body.get("n", 1):
                 self._unsupported.add("n")
             return answers[: len(draws)]
 
