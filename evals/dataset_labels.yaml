@@ -13,6 +13,12 @@ wikigold:
   ORG: the name of a company, institution, team or other group
   PER: the name of a person
 
+germeval:
+  LOC: the name of a country, town, region or other place
+  ORG: the name of a company, institution, team or other group
+  OTH: {prompt_name: miscellaneous, description: "any other name, such as that of an event, work or product"}
+  PER: the name of a person
+
 wnut17:
   corporation: the name of a company
   creative-work: {prompt_name: creative work, description: "the title of a song, film, book, show or game"}

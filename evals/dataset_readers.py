@@ -28,6 +28,14 @@ def read_tagged(path: Path) -> list[Document]:
     return [document for _, document in read_conll(read_lines(path), str(path), gold=True)]
 
 
+def read_names_proper(path: Path) -> list[Document]:
+    """GermEval's outer level, without the words that derive from a name or merely contain one."""
+    return [
+        replace(d, entities=tuple(e for e in d.entities if not e.label.endswith(("deriv", "part"))))
+        for d in read_tagged(path)
+    ]
+
+
 def read_token_indices(path: Path) -> list[Document]:
     """W2NER's JSON, which lists the position of every token of each entity."""
     return [

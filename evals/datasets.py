@@ -73,6 +73,9 @@ DATASETS: dict[str, Benchmark] = {
     "gentle": Benchmark(
         "gentle/test/", borrowed_pool="gum/test/", read=readers.read_chain_brackets, nested=True
     ),
+    "germeval": Benchmark(
+        "germeval2014/NER-de-test.tsv", "germeval2014/NER-de-dev.tsv", read=readers.read_names_proper
+    ),
     "ontonotes": Benchmark(read=readers.read_own_file),
     "i2b2": Benchmark(read=readers.read_own_file),
 }

@@ -4,7 +4,8 @@ from typing import Unpack
 
 from graphs.discovery_runner import Discovery, run_discovery
 from graphs.registry import DEFAULT_DISCOVERY_METHOD
-from onoma.options import Inputs, Labels, Options, as_source, given_settings, open_session
+from onoma.options import Labels, Options, given_settings, open_session
+from onoma.sources import Inputs, as_source
 from onoma_core.concurrency import run_blocking
 from onoma_core.formats.labels_file import load_labels
 from onoma_core.labels import LabelSet

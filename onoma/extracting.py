@@ -7,7 +7,8 @@ from typing import Unpack, overload
 from graphs import estimates
 from graphs.registry import DEFAULT_METHOD, METHODS, load_method
 from graphs.runner import run_method
-from onoma.options import Inputs, Labels, Options, as_source, given_settings, open_session
+from onoma.options import Labels, Options, given_settings, open_session
+from onoma.sources import Inputs, as_source
 from onoma_core.concurrency import run_blocking
 from onoma_core.corpus import survey
 from onoma_core.documents import Document
