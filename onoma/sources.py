@@ -15,11 +15,11 @@ Item = str | Mapping[str, Any] | Document
 Inputs = Item | Path | Iterable[Item] | Iterable[Path]
 
 
-def as_source(inputs: Inputs, *, gold: bool = False) -> Source:
+def as_source(inputs: Inputs, *, gold: bool = False, text_column: str | None = None) -> Source:
     """A string is always text, and only a `Path` is read: a user's text must never open a file."""
     items: list[Any] = [inputs] if isinstance(inputs, str | Mapping | Document | Path) else list(inputs)
     if items and all(isinstance(item, Path) for item in items):
-        return lambda: read_documents(items, gold=gold)
+        return lambda: read_documents(items, gold=gold, text_column=text_column)
     if items and all(map(_names_a_file, items)):
         raise InputError(
             f"{items[0]!r} is the name of a file or folder. Pass Path({items[0]!r}) to read it, "

@@ -14,7 +14,9 @@ _CONLL_SUFFIXES = (".conll", ".iob", ".iob2", ".bio")
 _SUFFIXES = (*_TEXT_SUFFIXES, ".jsonl", *_CONLL_SUFFIXES, ".tsv")
 
 
-def read_documents(paths: Sequence[Path], *, gold: bool = False) -> Iterator[Document]:
+def read_documents(
+    paths: Sequence[Path], *, gold: bool = False, text_column: str | None = None
+) -> Iterator[Document]:
     """Streams the documents in order. The input's entities and status are kept only with `gold`."""
     files = [named_file for path in paths for named_file in _named_files(path)]
     for path, _ in files:
