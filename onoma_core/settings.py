@@ -1,13 +1,16 @@
-"""The settings of the methods. docs/methods.md explains each."""
+"""The settings of the methods. docs/methods.md and docs/comparing.md explain each."""
 
+from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from onoma_core.errors import InputError
+from onoma_core.examples import Example, read_examples
 from onoma_core.labels import MAX_LABELS
 
 PoolStrategy = Literal["two-stage", "entity-threshold", "sample-threshold"]
+Syntax = Literal["none", "segmentation", "pos", "constituents", "dependencies"]
 
 
 class Settings(BaseModel):
@@ -26,6 +29,19 @@ class Settings(BaseModel):
     neighbours: int = Field(50, ge=1)
     demonstrations: int = Field(16, ge=0, le=100)
     embedder: str = "sentence-transformers/all-MiniLM-L6-v2"
+    retrieval: Literal["voted", "nearest", "random-neighbours", "random"] = "voted"
+    discriminator: bool = True
+    extractor: bool = True
+
+    # The sentences themselves and not their file, so that a run's identity changes with them.
+    examples: tuple[Example, ...] = ()
+    shots: int | None = Field(None, ge=0, le=100)
+
+    syntax: Syntax = "none"
+    parser: str = "en_core_web_sm"
+    syntax_source: Literal["model", "parser", "both"] = "model"
+    hint: Literal["front", "back"] = "front"
+    vote: Literal["question", "conversation"] = "question"
 
     detector: str = "dslim/bert-base-NER"
     encoder: str = "google-bert/bert-base-uncased"
@@ -43,7 +59,11 @@ class Settings(BaseModel):
 
 
 def make_settings(**values: Any) -> Settings:
-    """Settings from the values that are not None."""
+    """Settings from the values that are not None. `examples` may be the path of a labelled file."""
+    if isinstance(path := values.get("examples"), str | Path):
+        rest = make_settings(**values | {"examples": None})
+        drawn = read_examples(Path(path), shots=rest.shots, seed=rest.seed, max_chars=rest.max_chars)
+        return make_settings(**values | {"examples": drawn})
     try:
         return Settings(**{name: value for name, value in values.items() if value is not None})
     except ValidationError as error:
