@@ -1,0 +1,218 @@
+"""A person's decisions on a run, in a file that only grows. The agents' output stays as it is."""
+
+import hashlib
+import json
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+from secrets import token_hex
+from typing import Annotated, Literal, NamedTuple, Self
+
+from filelock import FileLock
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError, model_validator
+
+from onoma_core.documents import Document, Entity, Span
+from onoma_core.errors import InputError
+from onoma_core.formats.records import read_jsonl
+from onoma_core.formats.text_files import read_lines
+from onoma_core.runs.folder import ENTITIES, read_record
+
+REVIEWS = "reviews.jsonl"
+Action = Literal["accept", "reject", "relabel", "resize", "add", "settle"]
+
+
+class Mark(NamedTuple):
+    """A labelled span, with offsets in the document."""
+
+    start: int
+    end: int
+    label: str
+
+    @classmethod
+    def of(cls, entity: Entity) -> "Mark":
+        return cls(entity.start, entity.end, entity.label)
+
+
+class _Line(BaseModel):
+    format: Literal[1] = 1
+    id: str = Field(default_factory=lambda: token_hex(6))
+    time: str = Field(default_factory=lambda: datetime.now(UTC).isoformat(timespec="seconds"))
+
+
+class Decision(_Line):
+    """All that a person has said of one sentence, as of `action`.
+
+    In a `settled` sentence the accepted spans are the only entities. `text_sha256` ties the offsets to the
+    document's text, and `labels_sha256` ties "the only" to the label set.
+    """
+
+    action: Action
+    document: str
+    text_sha256: str
+    labels_sha256: str
+    sentence: Span
+    accepted: list[Mark]
+    rejected: list[Mark]
+    settled: bool
+
+    @model_validator(mode="after")
+    def _inside_the_sentence(self) -> Self:
+        if not all(0 <= self.sentence.start <= m.start < m.end <= self.sentence.end for m in self.accepted):
+            raise ValueError("an accepted span is empty or lies outside its sentence")
+        return self
+
+
+class Undo(_Line):
+    action: Literal["undo"] = "undo"
+    decision: str
+
+
+_LINE: TypeAdapter[Decision | Undo] = TypeAdapter(Annotated[Decision | Undo, Field(discriminator="action")])
+
+
+class Review:
+    """The decisions in a run folder. Each holds only for the very text that it was made on."""
+
+    def __init__(self, folder: Path) -> None:
+        record = read_record(folder)
+        self.file = folder / REVIEWS
+        self.decisions: dict[str, Decision] = {}
+        self._by_document: dict[str, dict[str, Decision]] = {}
+        self._nested = bool(record.get("all_settings", {}).get("nested"))
+        self._labels = sorted(label["name"] for label in record.get("labels", []))
+        self._labels_sha256 = _sha256("\n".join(self._labels))
+        self._bytes_read = self._lines_read = 0
+        self.refresh()
+
+    def on(self, document: Document) -> list[Decision]:
+        """The last decision on each sentence of the document, oldest first."""
+        made = self._by_document.get(document.id)
+        if not made:
+            return []
+        text_sha256 = _sha256(document.text)
+        last = {d.sentence: d for d in reversed(made.values()) if d.text_sha256 == text_sha256}
+        return [self._for_these_labels(d) for d in made.values() if last.get(d.sentence) is d]
+
+    def settled(self, document: Document) -> list[Span]:
+        """The sentences whose entities a person has confirmed as right and complete."""
+        return sorted(decision.sentence for decision in self.on(document) if decision.settled)
+
+    def apply(self, document: Document) -> Document:
+        """What a person accepted scores 1. A document that is settled throughout is `ok`."""
+        decisions = self.on(document)
+        if not decisions:
+            return document
+        entities = list(document.entities)
+        for decision in decisions:
+            entities = [entity for entity in entities if not self._overrules(decision, entity)]
+            entities += [Entity(s, e, document.text[s:e], label) for s, e, label in decision.accepted]
+        reviewed = replace(document, entities=tuple(sorted(entities)))
+        if document.status != "ok" and _covers(self.settled(document), document.text):
+            return replace(reviewed, status="ok", reason=None)
+        return replace(reviewed, status="partial") if document.status == "failed" and entities else reviewed
+
+    def clash(self, one: Span, other: Span) -> bool:
+        """Whether two spans cannot both be entities of this run."""
+        inside = one != other and (one.contains(other) or other.contains(one))
+        return one.overlaps(other) and not (self._nested and inside)
+
+    def decide(
+        self,
+        action: Action,
+        document: Document,
+        sentence: Span,
+        accepted: Iterable[Mark],
+        rejected: Iterable[Mark],
+        *,
+        settled: bool,
+    ) -> None:
+        self._append(
+            Decision(
+                action=action,
+                document=document.id,
+                text_sha256=_sha256(document.text),
+                labels_sha256=self._labels_sha256,
+                sentence=sentence,
+                accepted=sorted(accepted),
+                rejected=sorted(rejected),
+                settled=settled,
+            )
+        )
+
+    def undo(self, decision: Decision) -> None:
+        self._append(Undo(decision=decision.id))
+
+    def refresh(self) -> None:
+        """Reads what has been added since the last time, by this process or another."""
+        if not self.file.exists():
+            return
+        with self.file.open("rb") as lines:
+            lines.seek(self._bytes_read)
+            for line in lines:
+                self._take(self._parsed(line.strip()))
+                if line.endswith(b"\n"):
+                    self._bytes_read += len(line)
+                    self._lines_read += 1
+
+    def _parsed(self, line: bytes) -> Decision | Undo | None:
+        try:
+            return _LINE.validate_json(line)
+        except ValidationError as error:
+            problem = error.errors()[0]
+        # A crash cut this line short, so the page never showed it as saved.
+        if problem["type"] == "json_invalid" and "EOF" in problem["msg"]:
+            return None
+        place = f"{self.file}, line {self._lines_read + 1}"
+        if "format" in problem["loc"]:
+            raise InputError(f"{place} is in review format {problem['input']!r}. Upgrade Onoma to read it.")
+        raise InputError(f"{place} is not a decision ({problem['msg']}). Repair or remove that line.")
+
+    def _take(self, line: Decision | Undo | None) -> None:
+        if isinstance(line, Decision):
+            self.decisions[line.id] = self._by_document.setdefault(line.document, {})[line.id] = line
+        elif line and (undone := self.decisions.pop(line.decision, None)):
+            del self._by_document[undone.document][undone.id]
+
+    def _append(self, line: Decision | Undo) -> None:
+        # Not the run's own lock: a review may go on while the run resumes.
+        with FileLock(self.file.with_name(".reviews.lock")), self.file.open("ab") as file:
+            self.refresh()
+            after_a_cut = b"\n" if self.file.stat().st_size > self._bytes_read else b""
+            file.write(after_a_cut + json.dumps(line.model_dump()).encode() + b"\n")
+            file.flush()
+            os.fsync(file.fileno())
+        self.refresh()
+
+    def _for_these_labels(self, decision: Decision) -> Decision:
+        """Nobody has looked for a label that came later, so the sentence is open again."""
+        if decision.labels_sha256 == self._labels_sha256:
+            return decision
+        accepted = [mark for mark in decision.accepted if mark.label in self._labels]
+        return decision.model_copy(update={"accepted": accepted, "settled": False})
+
+    def _overrules(self, decision: Decision, entity: Entity) -> bool:
+        return decision.sentence.overlaps(entity.span) and (
+            decision.settled
+            or Mark.of(entity) in decision.rejected
+            or any(self.clash(entity.span, Span(start, end)) for start, end, _ in decision.accepted)
+        )
+
+
+def reviewed_documents(folder: Path) -> Iterator[Document]:
+    """A finished run's documents, with the review applied if there is one."""
+    review, file = Review(folder), folder / ENTITIES
+    if not file.exists():
+        raise InputError(f"The run in {folder} has not finished. Run its command again to resume it.")
+    return (review.apply(document) for _, document in read_jsonl(read_lines(file), str(file), gold=True))
+
+
+def _sha256(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def _covers(spans: list[Span], text: str) -> bool:
+    """Whether no letter or digit lies outside the spans, which are in order."""
+    gaps = zip([0, *(span.end for span in spans)], [*(span.start for span in spans), len(text)], strict=True)
+    return not any(character.isalnum() for start, end in gaps for character in text[start:end])
