@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import TYPE_CHECKING, Any, TypedDict
 
 from graphs.session import Session
 from onoma_core.errors import InputError
@@ -11,15 +11,20 @@ from onoma_core.llm.budget import Limits
 from onoma_core.llm.config import choose_backend
 from onoma_core.progress import Progress, no_progress
 
+if TYPE_CHECKING:
+    from langchain_core.language_models import BaseChatModel
+
 Labels = str | Path | Sequence[str | Label] | Mapping[str, Any]
 
 
 class Options(TypedDict, total=False):
     """As on the command line. `settings` takes what `--set` does."""
 
+    text_column: str | None
     backend: str | None
     model: str | None
     base_url: str | None
+    chat_model: "BaseChatModel | str | None"
     concurrency: int | None
     cache: str | Path | None
     offline: bool
@@ -30,6 +35,9 @@ class Options(TypedDict, total=False):
     pool: int | None
     seed: int | None
     nested: bool | None
+    examples: str | Path | None
+    ray: str | None
+    langsmith: bool
     settings: Mapping[str, Any]
     progress: Progress
 
@@ -41,6 +49,7 @@ def open_session(options: Options) -> Session:
         options.get("backend"),
         model=options.get("model"),
         base_url=options.get("base_url"),
+        chat_model=options.get("chat_model"),
         concurrency=options.get("concurrency"),
     )
     limits = Limits(options.get("max_tokens"), options.get("max_cost"))
@@ -53,10 +62,13 @@ def open_session(options: Options) -> Session:
         offline=options.get("offline", False),
         overwrite=options.get("overwrite", False),
         limits=limits,
+        ray=options.get("ray"),
+        langsmith=options.get("langsmith", False),
         progress=options.get("progress", no_progress),
     )
 
 
 def given_settings(options: Options) -> dict[str, Any]:
-    named = {name: value for name in ("pool", "seed", "nested") if (value := options.get(name)) is not None}
+    names = "pool", "seed", "nested", "examples"
+    named = {name: value for name in names if (value := options.get(name)) is not None}
     return dict(options.get("settings", {})) | named

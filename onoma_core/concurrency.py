@@ -3,7 +3,7 @@
 import asyncio
 from collections import deque
 from collections.abc import AsyncGenerator, Awaitable, Callable, Coroutine, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, TypeVar
 
 Item = TypeVar("Item")
@@ -63,6 +63,14 @@ async def map_in_order(
 
 async def _cancel(tasks: Iterable[asyncio.Future[Any]]) -> None:
     await asyncio.gather(*(task for task in tasks if task.cancel()), return_exceptions=True)
+
+
+def wait_for(future: Future[Result]) -> Result:
+    """Its result. An interrupt cancels the work, so that the spending stops."""
+    try:
+        return future.result()
+    finally:
+        future.cancel()
 
 
 def run_blocking(work: Coroutine[Any, Any, Result]) -> Result:

@@ -13,6 +13,10 @@ class BackendError(OnomaError):
     """No request to this backend can succeed: a bad key, an empty quota, an unknown model."""
 
 
+class StorageError(OnomaError):
+    """The cache or the run folder cannot be read or written: a full disk, a damaged file."""
+
+
 class CacheMissError(OnomaError):
     """An offline run needs an answer that the cache does not hold."""
 

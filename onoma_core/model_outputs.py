@@ -44,8 +44,8 @@ class ModelOutputs:
             # Another task may have stored some of these meanwhile, and its values must stand.
             values.update((key, self._cache.get(key)) for key in batch)
             if todo := [key for key in batch if values[key] is None]:
-                values.update(zip(todo, compute([by_key[key] for key in todo]), strict=True))
-                self._cache.put((key, values[key]) for key in todo)
+                computed = compute([by_key[key] for key in todo])
+                values.update(self._cache.offer(dict(zip(todo, computed, strict=True))))
 
         starts = range(0, len(missing), _BATCH)
         advance = (self._progress if len(starts) > 2 else no_progress)(f"Computing {kind}s", len(starts))

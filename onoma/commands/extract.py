@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from graphs.registry import DEFAULT_METHOD, METHODS
-from onoma.commands.shared import InputFiles, calls_a_model
+from onoma.commands.shared import InputFiles, RayAddress, calls_a_model
 from onoma_core.documents import Document
 
 if TYPE_CHECKING:
@@ -21,6 +21,7 @@ def command(
     dry_run: Annotated[
         bool, Option("--dry-run", help="Estimate requests, tokens, time and cost, and stop.")
     ] = False,
+    ray: RayAddress = None,
 ) -> bool:
     """Find the entities of given types in your own text.
 
@@ -30,6 +31,7 @@ def command(
     from onoma.extracting import estimate, stream_extraction
     from onoma_core.concurrency import run_blocking
 
+    options["ray"] = ray
     if dry_run:
         terminal.show_estimate(estimate(inputs, labels, method=method, **options))
         return True

@@ -10,7 +10,12 @@ from typer import Argument, Exit, Option
 
 from onoma_core.errors import InputError
 
-InputFiles = Annotated[list[Path], Argument(help="Text, Markdown, JSONL or CoNLL files, or folders of them.")]
+InputFiles = Annotated[
+    list[Path],
+    Argument(
+        help="Files, folders, globs, or - for standard input: text, JSON, CSV, xlsx, CoNLL, PDF and more."
+    ),
+]
 GivenSpans = Annotated[
     bool, Option("--given-spans", help="Type the spans that the input marks, and ignore their labels.")
 ]
@@ -18,10 +23,18 @@ CacheFolder = Annotated[
     Path | None,
     Option("--cache", metavar="DIR", help="The cache's folder. [default: ONOMA_CACHE, or the user's cache]"),
 ]
+TextColumn = Annotated[
+    str | None,
+    Option(help="The column or field that holds the text. [default: text, or the only one that fits]"),
+]
+RayAddress = Annotated[
+    str | None, Option("--ray", metavar="ADDRESS", help="Share the work among a Ray cluster's nodes.")
+]
 
 
 def _shared(
     *,
+    text_column: TextColumn = None,
     out: Annotated[
         Path | None, Option(metavar="RUN", help="The run folder. [default: under onoma-runs/]")
     ] = None,
@@ -34,6 +47,10 @@ def _shared(
     ] = None,
     model: Annotated[str | None, Option(help="The chat model, in place of the backend's own.")] = None,
     base_url: Annotated[str | None, Option(help="The address of an OpenAI-compatible server.")] = None,
+    chat_model: Annotated[
+        str | None,
+        Option(metavar="FILE.py:NAME", help="A LangChain chat model that a file of yours defines."),
+    ] = None,
     concurrency: Annotated[int | None, Option(help="How many requests may be in flight.")] = None,
     cache: CacheFolder = None,
     offline: Annotated[bool, Option("--offline", help="Replay from the cache, and load no model.")] = False,
@@ -44,6 +61,16 @@ def _shared(
     pool: Annotated[int | None, Option(help="How many unlabelled sentences to learn from.")] = None,
     seed: Annotated[int | None, Option(help="Seeds every sample. [default: 0]")] = None,
     nested: Annotated[bool | None, Option("--nested/--flat", help="Whether entities may nest.")] = None,
+    examples: Annotated[
+        Path | None,
+        Option(
+            metavar="FILE",
+            help="A labelled file. Up to 10 of its sentences (--set shots=N) go into the prompts.",
+        ),
+    ] = None,
+    langsmith: Annotated[
+        bool, Option("--langsmith", help="Let the shell's LangSmith variables export traces, with your text.")
+    ] = False,
     settings: Annotated[
         list[str] | None, Option("--set", metavar="NAME=VALUE", help="Change a setting of the method.")
     ] = None,
@@ -56,7 +83,10 @@ def calls_a_model(command: Callable[..., bool]) -> Callable[..., None]:
 
     The command returns whether every document is `ok`.
     """
-    shared = inspect.signature(_shared).parameters
+    own = dict(list(inspect.signature(command).parameters.items())[1:])
+    shared = dict(inspect.signature(_shared).parameters)
+    if "inputs" not in own:
+        del shared["text_column"]
 
     @wraps(command)
     def with_options(**given: Any) -> None:
@@ -68,8 +98,7 @@ def calls_a_model(command: Callable[..., bool]) -> Callable[..., None]:
             ok = command(options | {"progress": progress}, **given)
         raise Exit(0 if ok else 1)
 
-    own = list(inspect.signature(command).parameters.values())[1:]
-    signature = inspect.Signature([*own, *shared.values()])
+    signature = inspect.Signature([*own.values(), *shared.values()])
     vars(with_options)["__signature__"] = signature
     with_options.__annotations__ = {name: p.annotation for name, p in signature.parameters.items()}
     return with_options

@@ -4,14 +4,15 @@ import hashlib
 import json
 import os
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Self
 
 import diskcache
 from platformdirs import user_cache_path
 
-from onoma_core.errors import CacheMissError, InputError
+from onoma_core.errors import CacheMissError, InputError, StorageError
 
 # Part of every key. Changing it, or anything else that goes into a key, orphans users' answers.
 FORMAT = 1
@@ -38,8 +39,12 @@ class _TextOnlyDisk(diskcache.Disk):
         return key if raw and isinstance(key, str) else None
 
 
+def _is_held(held: Any, value: Any) -> bool:
+    return held is not None
+
+
 class Cache:
-    """Keys are `kind:digest`. `on_use` hears of each one that is found or written."""
+    """Keys are `kind:digest`. `on_use` hears of each one that is found or offered."""
 
     def __init__(self, folder: Path | None = None) -> None:
         self.folder = (folder or default_cache_folder()).expanduser()
@@ -60,20 +65,60 @@ class Cache:
 
     def get(self, key: str) -> Any:
         """The stored value, or None. A damaged entry counts as missing."""
-        try:
-            value = json.loads(self._store.get(key, retry=True) or "null")
-        except ValueError:
-            return None
+        value = self._read(key)
         if value is not None:
             self.on_use(key)
         return value
 
     def put(self, entries: Iterable[tuple[str, Any]]) -> None:
         """Store all of the entries or none."""
-        with self._store.transact(retry=True):
+        with self._explained(), self._store.transact():
             for key, value in entries:
-                self._store.set(key, json.dumps(value), retry=True)
-                self.on_use(key)
+                self._store.set(key, json.dumps(value))
+
+    def offer(
+        self, entries: Mapping[str, Any], stays: Callable[[Any, Any], bool] = _is_held
+    ) -> dict[str, Any]:
+        """Store each value unless `stays(held, value)`, and return those that the cache now holds.
+
+        Another process may have got there first. Its results rest on its value, so ours must too.
+        """
+        standing = self._merge(entries, stays)
+        for key in standing:
+            self.on_use(key)
+        return standing
+
+    def _read(self, key: str) -> Any:
+        with self._explained():
+            try:
+                return json.loads(self._store.get(key) or "null")
+            except ValueError:
+                return None
+            except sqlite3.OperationalError as error:
+                if "decode" in str(error):
+                    return None
+                raise
+
+    def _merge(self, entries: Mapping[str, Any], stays: Callable[[Any, Any], bool]) -> dict[str, Any]:
+        with self._explained(), self._store.transact():
+            held = {key: value for key in entries if stays(value := self._read(key), entries[key])}
+            self.put((key, value) for key, value in entries.items() if key not in held)
+        return {**entries, **held}
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.OperationalError, diskcache.Timeout) as error:
+            # diskcache hides the cause behind a failed rollback, or a Timeout with no text.
+            raise StorageError(
+                f"Cannot write to the cache in {self.folder}: {error.__context__ or error}. "
+                "If its disk is full, make room. Then run the same command again: earlier answers are kept."
+            ) from error
+        except sqlite3.DatabaseError as error:
+            raise StorageError(
+                f"The cache in {self.folder} is damaged: {error}. Choose another folder with --cache."
+            ) from error
 
     def miss(self, wanted: str) -> CacheMissError:
         return CacheMissError(
@@ -82,7 +127,8 @@ class Cache:
         )
 
     def __iter__(self) -> Iterator[str]:
-        return (key for key in self._store if key)
+        with self._explained():
+            yield from (key for key in self._store if key)
 
     @property
     def bytes_on_disk(self) -> int:

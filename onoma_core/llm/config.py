@@ -28,6 +28,8 @@ PRESETS: dict[str, dict[str, Any]] = {
     "ollama": {"base_url": "http://localhost:11434/v1", "n": False, "concurrency": 2, "context": 4096},
     # What a bare --base-url means. It never reads OPENAI_API_KEY, which is not this server's to see.
     "endpoint": {"api_key_env": "ONOMA_API_KEY"},
+    # What a `chat_model` means.
+    "langchain": {"n": False},
 }
 
 
@@ -86,6 +88,21 @@ class BackendConfig(BaseModel):
         return (prompt_tokens * self.input_price + completion_tokens * self.output_price) / 1e6
 
 
+class ChatModelConfig(BackendConfig):
+    """A user's own LangChain chat model. `fingerprint` stands for its class and parameters."""
+
+    chat_model: Any = Field(repr=False)
+    fingerprint: str
+
+    @property
+    def in_process(self) -> bool:
+        return False
+
+    @cached_property
+    def identity(self) -> dict[str, Any]:
+        return {"backend": self.name, "model": self.model, "fingerprint": self.fingerprint}
+
+
 class _ConfigFile(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
@@ -98,23 +115,32 @@ def choose_backend(
     *,
     model: str | None = None,
     base_url: str | None = None,
+    chat_model: Any = None,
     concurrency: int | None = None,
 ) -> BackendConfig:
     """Options win over onoma.toml in the working folder, which wins over the preset of the same name."""
     file = _read_config_file()
-    name = name or ("endpoint" if base_url else file.backend)
+    name = name or ("endpoint" if base_url else file.backend if chat_model is None else "langchain")
+    if (name == "langchain") != (chat_model is not None) or (name == "langchain" and base_url):
+        raise InputError("A LangChain model is given with --chat-model, and with no --backend or --base-url.")
     if name not in PRESETS and name not in file.backends:
         known = ", ".join(sorted({*PRESETS, *file.backends}))
         raise InputError(f"Unknown backend {name!r}. Choose one of {known}, or add it to {CONFIG_FILE}.")
     options = {"model": model, "base_url": base_url, "concurrency": concurrency}
     fields = PRESETS.get(name, {}) | file.backends.get(name, {})
     fields |= {option: value for option, value in options.items() if value is not None}
+    if chat_model is not None:
+        from onoma_core.llm.chat_model import config_fields
+
+        fields = config_fields(chat_model) | fields
     if "model" not in fields:
         raise InputError(f"The backend {name!r} needs a model. Name one with --model.")
     if name == "local" and "base_url" in fields:
         raise InputError("The backend 'local' runs in this process. Leave out --backend to use --base-url.")
     try:
-        return BackendConfig.model_validate(fields | {"name": name})
+        return (ChatModelConfig if name == "langchain" else BackendConfig).model_validate(
+            fields | {"name": name}
+        )
     except ValidationError as error:
         raise InputError(f"Backend {name!r}: {_first_problem(error)}") from None
 

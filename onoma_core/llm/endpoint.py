@@ -8,25 +8,17 @@ from collections.abc import Sequence
 from typing import Any
 
 import openai
-from langchain_core.messages import convert_to_messages
-from langchain_core.outputs import LLMResult
-from langchain_openai import ChatOpenAI
 
 from onoma_core.errors import BackendError
 from onoma_core.llm import endpoint_errors as errors
 from onoma_core.llm.config import PRESETS, BackendConfig
-from onoma_core.llm.requests import Answer, Ballot, Draw, Finish, Request, rough_tokens
+from onoma_core.llm.requests import Answer, Ballot, Draw, Finish, Request
 
 FIRST_WAIT = 0.5
 MAX_WAIT = 120
 _PLAIN_HEADERS = {"host", "accept", "accept-encoding", "content-type", "content-length", "user-agent"}
-_PLAIN_HEADERS |= {"x-stainless-raw-response"}  # The SDK's note to itself.
 # A server that has never answered is most likely not running; one that hangs costs minutes a try.
 _RETRIES_UNANSWERED = 2
-# This many different requests failing in a row is the server's fault, and no sentence's.
-_MAX_FAILURES_IN_A_ROW = 25
-# Technical and foreign text takes more tokens than plain English.
-_TOKEN_MARGIN = 1.4
 
 
 class Endpoint:
@@ -38,62 +30,51 @@ class Endpoint:
         is_openai = config.base_url == PRESETS["openai"]["base_url"]
         if is_openai and not self._key:
             raise BackendError(f"The backend {config.name!r} needs a key. Put it in {config.api_key_env}.")
-        # A client of our own, since the shared one is tied to the event loop that first used it.
-        self._http = openai.DefaultAsyncHttpxClient(
-            follow_redirects=False,
-            event_hooks={"request": [] if is_openai else [self._drop_ambient_headers]},
-            proxy=os.environ.get("OPENAI_PROXY") if is_openai else None,
-        )
-        self._chat = ChatOpenAI(
-            model=config.model,
+        self._client = openai.AsyncOpenAI(
             base_url=config.base_url,
-            api_key=self._read_key,
+            api_key=self._key or "none",
             timeout=config.timeout,
             max_retries=0,
-            http_async_client=self._http,
-            openai_proxy=None,
-            http_socket_options=(),
-            use_responses_api=False,
-            disable_streaming=True,
-            cache=False,
+            http_client=openai.DefaultAsyncHttpxClient(
+                follow_redirects=False,
+                event_hooks={"request": [] if is_openai else [self._drop_ambient_headers]},
+                proxy=os.environ.get("OPENAI_PROXY") if is_openai else None,
+            ),
         )
         allowed = {"n": config.n, "response_format": config.json_schema, "temperature": config.temperature}
         self._unsupported = {name for name, supported in allowed.items() if not supported}
         self._accepted: set[str] = set()
         self._reached = False
         self._paused_until = 0.0
-        self._failing: set[Request] = set()
-
-    async def _read_key(self) -> str:
-        return self._key or "none"
+        self._streak = errors.FailureStreak(config.base_url)
 
     async def _drop_ambient_headers(self, request: Any) -> None:
         """The SDK adds headers from OPENAI_* variables, which are not another server's to see."""
         for name in set(request.headers) - _PLAIN_HEADERS:
             del request.headers[name]
-        request.headers["authorization"] = f"Bearer {await self._read_key()}"
+        request.headers["authorization"] = f"Bearer {self._client.api_key}"
 
     @property
     def samples_at_once(self) -> bool:
         return "n" not in self._unsupported
 
     async def close(self) -> None:
-        await self._http.aclose()
+        await self._client.close()
 
     async def complete(self, request: Request | Ballot, draws: Sequence[Draw]) -> list[Answer]:
         if isinstance(request, Ballot):
             raise TypeError("Only the in-process backend gives probabilities.")
-        if self._exceeds_context(request):
-            return [Answer("the prompt is too long for the backend's `context`", "too_long")] * len(draws)
+        if errors.exceeds_context(request, self._config):
+            return [errors.PAST_CONTEXT] * len(draws)
         left_out: set[str] = set()
         retries = 0
         while True:
             await asyncio.sleep(self._paused_until - time.monotonic())
             body = self._body(request, draws, left_out | self._unsupported)
             try:
-                result = await self._chat.agenerate([convert_to_messages(request.messages)], extra_body=body)
-                answers = _answers(result)
-            # The wrapper raises the built-in ones on a reply that is not a chat completion.
+                # Plain JSON both ways: the SDK's typed methods cost more than the request itself.
+                answers = _answers(await self._client.post("chat/completions", cast_to=object, body=body))
+            # The built-in ones come from a reply that is not a chat completion.
             except (openai.APIError, ValueError, LookupError, TypeError, AttributeError) as error:
                 self._stop_if_fatal(error, key_has_worked=bool(self._accepted) or draws[0].failed_before)
                 if errors.is_too_long(error):
@@ -107,7 +88,7 @@ class Endpoint:
                     return [self._give_up(request, error, news=not draws[0].failed_before)] * len(draws)
                 continue
             self._reached = True
-            self._failing.clear()
+            self._streak.end()
             # A parameter that has worked before was refused for this one request only.
             self._unsupported |= left_out - self._accepted
             self._accepted |= body.keys()
@@ -115,13 +96,10 @@ class Endpoint:
                 self._unsupported.add("n")
             return answers[: len(draws)]
 
-    def _exceeds_context(self, request: Request) -> bool:
-        size = _TOKEN_MARGIN * rough_tokens(request.messages)
-        return self._config.context is not None and size + request.max_tokens > self._config.context
-
     def _body(self, request: Request, draws: Sequence[Draw], left_out: set[str]) -> dict[str, Any]:
-        """Sent as `extra_body`: the wrapper renames some parameters, and loses all choices if one is cut."""
         body: dict[str, Any] = {
+            "model": self._config.model,
+            "messages": [message._asdict() for message in request.messages],
             self._config.token_limit_field: request.max_tokens + self._config.reasoning_tokens,
             "temperature": request.temperature,
             "seed": draws[0].seed(request),
@@ -158,27 +136,16 @@ class Endpoint:
                 f"Cannot reach {self._config.base_url}. Start the server, or correct --base-url; "
                 "docs/backends.md has the commands."
             ) from None
-        # A resumed run meets all its old failures in a row, and must get past them.
-        if news:
-            self._failing.add(request)
-        if len(self._failing) >= _MAX_FAILURES_IN_A_ROW:
-            raise BackendError(
-                f"{len(self._failing)} requests in a row to {self._config.base_url} failed, the last with "
-                f"{self._describe(error)}. Run again once the server is well: finished answers are cached."
-            ) from None
-        return Answer(self._describe(error), "error")
+        return self._streak.add(request, self._describe(error), news=news)
 
     def _describe(self, error: Exception) -> str:
-        """The cause in one line. Servers echo keys in their messages, and this goes into files."""
         body = getattr(error, "body", None)
         message = str(body.get("message", body) if isinstance(body, dict) else error)
-        if self._key:
-            message = message.replace(self._key, "[key]")
         if status := errors.status_of(error):
             message = f"HTTP {status}: {message}"
         elif not isinstance(error, openai.APIError):
             message = f"a reply that is not a chat completion: {message}"
-        return " ".join(message.split())[:300].rstrip(".")
+        return errors.one_safe_line(message, [self._key])
 
 
 def _is_unreachable(error: Exception) -> bool:
@@ -189,17 +156,19 @@ def _is_unreachable(error: Exception) -> bool:
     return cause is not None
 
 
-def _answers(result: LLMResult) -> list[Answer]:
-    usage = (result.llm_output or {}).get("token_usage") or {}
-    tokens = usage.get("prompt_tokens") or 0, usage.get("completion_tokens") or 0
+def _answers(completion: Any) -> list[Answer]:
+    if not isinstance(completion, dict) or not completion.get("choices"):
+        raise ValueError(completion)
+    usage = completion.get("usage") or {}
+    tokens = int(usage.get("prompt_tokens") or 0), int(usage.get("completion_tokens") or 0)
     answers: list[Answer] = []
-    for choice in result.generations[0]:
-        reason = (choice.generation_info or {}).get("finish_reason")
-        refusal = getattr(choice, "message").additional_kwargs.get("refusal")  # noqa: B009
+    for choice in completion["choices"]:
+        reason, refusal = choice.get("finish_reason"), choice["message"].get("refusal")
         finish: Finish = "length" if reason == "length" else "stop"
         if refusal or reason == "content_filter":
             finish = "refusal"
-        answers.append(Answer(refusal or choice.text, finish, *((0, 0) if answers else tokens)))
-    if not answers:
-        raise ValueError("it holds no choices")
+        content = refusal or choice["message"].get("content") or ""
+        # Some servers send a list of parts, with the model's reasoning among them.
+        text = content if isinstance(content, str) else "".join(part.get("text", "") for part in content)
+        answers.append(Answer(text, finish, *((0, 0) if answers else tokens)))
     return answers

@@ -7,15 +7,18 @@ from functools import cached_property
 from typing import Any
 from weakref import WeakValueDictionary
 
+from pydantic import TypeAdapter, ValidationError
+
 from onoma_core.concurrency import gather_or_cancel
 from onoma_core.llm.budget import Budget, Limits
 from onoma_core.llm.cache import Cache, digest
-from onoma_core.llm.config import BackendConfig
+from onoma_core.llm.config import BackendConfig, ChatModelConfig
 from onoma_core.llm.requests import Answer, Backend, Ballot, Draw, Request, rough_tokens
 
 # How often one run asks for a sample that keeps coming back cut off, refused or unreadable.
 ATTEMPTS = 2
 _EXPECTED_ANSWER_TOKENS = 100
+_ANSWERS = TypeAdapter(list[Answer])
 
 
 @dataclass
@@ -72,13 +75,21 @@ class Gateway:
             from onoma_core.llm.local.backend import LocalBackend
 
             return LocalBackend(self.config.model, int8=self.config.int8)
+        if isinstance(self.config, ChatModelConfig):
+            from onoma_core.llm.chat_model import ChatModelBackend
+
+            return ChatModelBackend(self.config)
         from onoma_core.llm.endpoint import Endpoint
 
         return Endpoint(self.config)
 
-    async def close(self) -> None:
+    async def aclose(self) -> None:
         if "_backend" in vars(self):
             await self._backend.close()
+
+    def forget_failures(self) -> None:
+        """Gives the requests that have failed a fresh chance, as a new run would."""
+        self._given_up.clear()
 
     async def ask(self, request: Request | Ballot, usable: Callable[[Answer], bool] | None = None) -> Reply:
         """One answer per sample. Those that `usable` rejects are asked again, within bounds."""
@@ -151,16 +162,24 @@ class Gateway:
             sample.attempts.append(answer)
         # Failures are stored too, so that an offline replay fails where the run did. Nothing is awaited
         # between the reply and this write, so no cancellation can come between them.
-        self.cache.put((sample.key, [asdict(answer) for answer in sample.attempts]) for sample in served)
+        entries = {sample.key: [asdict(answer) for answer in sample.attempts] for sample in served}
+        standing = self.cache.offer(entries, _is_no_worse)
+        for sample in served:
+            sample.attempts = stored_answers(standing[sample.key])
         return len(served)
 
 
 def stored_answers(value: Any) -> list[Answer]:
     """The attempts in a cache entry; none if it is missing or damaged."""
     try:
-        return [Answer(**answer) for answer in value]
-    except TypeError:
+        return _ANSWERS.validate_python(value or [])
+    except ValidationError:
         return []
+
+
+def _is_no_worse(held: Any, offered: Any) -> bool:
+    theirs, ours = ((sum(a.received for a in s), len(s)) for s in map(stored_answers, (held, offered)))
+    return theirs[0] > 0 and theirs >= ours
 
 
 def request_key(config: BackendConfig, request: Request | Ballot) -> str:
