@@ -54,7 +54,7 @@ def judge(sentence: Sentence, profile: Profile, settings: Settings, weights: Wei
     kept = without_overlaps([e for e in scored if e.score >= settings.min_score], nested=settings.nested)
     rows = [
         {"text": entity.text, "label": entity.label, "score": entity.score, "kept": entity in kept}
-        | {"start": c.start, "end": c.end, "detected": c.detected and c.detected.label}
+        | {"span": list(c.span), "start": c.start, "end": c.end, "detected": c.detected and c.detected.label}
         for entity, c in sorted(zip(scored, candidates, strict=True), key=lambda pair: pair[0])
     ]
     return replace(outcome, entities=kept), {"agent": "judge", "candidates": rows}

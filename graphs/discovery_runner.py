@@ -17,7 +17,7 @@ from onoma_core.documents import Document, Entity, Span
 from onoma_core.errors import InputError
 from onoma_core.formats.labels_file import labels_as_yaml
 from onoma_core.labels import MAX_LABELS, LabelSet
-from onoma_core.runs.folder import LABELS
+from onoma_core.runs.folder import LABELS, write_json
 from onoma_core.runs.summary import RunSummary
 from onoma_core.settings import Settings
 from owner_bridge.label_set import EntityType
@@ -144,12 +144,19 @@ def _given(document: Document, sentence: Span) -> list[Entity]:
 
 
 def _draw_pictures(folder: Path, state: DiscoveryState, seed: int) -> None:
-    curve, map_ = folder / "bic.png", folder / "mentions.png"
-    for file in (curve, map_):
+    curve, map_, points = folder / "bic.png", folder / "mentions.png", folder / "mentions.json"
+    for file in (curve, map_, points):
         file.unlink(missing_ok=True)
     grouping = state["grouping"]
     if grouping.bic_by_k:
         draw_bic_curve(grouping.bic_by_k, min(grouping.bic_by_k, key=grouping.bic_by_k.__getitem__), curve)
     if grouping.vectors is not None:
-        names = [entity.label for outcome in state["outcomes"] for entity in outcome.entities]
-        draw_mention_map(grouping.vectors, names, map_, seed=seed)
+        found = [entity for outcome in state["outcomes"] for entity in outcome.entities]
+        places = draw_mention_map(grouping.vectors, [entity.label for entity in found], map_, seed=seed)
+        write_json(
+            points,
+            [
+                {"x": x, "y": y, "text": found[n].text, "label": found[n].label}
+                for n, (x, y) in places.items()
+            ],
+        )

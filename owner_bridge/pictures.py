@@ -26,8 +26,10 @@ def draw_bic_curve(bic_by_k: Mapping[int, float], chosen_k: int, path: Path) -> 
         axes.spines[["top", "right"]].set_visible(False)
 
 
-def draw_mention_map(vectors: NDArray[Any], type_names: Sequence[str], path: Path, *, seed: int = 0) -> None:
-    """A t-SNE map of the mentions, or of a sample of them. `type_names` has one name for each mention."""
+def draw_mention_map(
+    vectors: NDArray[Any], type_names: Sequence[str], path: Path, *, seed: int = 0
+) -> dict[int, list[float]]:
+    """A t-SNE map of the mentions, or of a sample of them. Returns where each drawn mention lies, by number."""
     from matplotlib import colormaps
 
     shown = np.random.default_rng(seed).permutation(len(vectors))[:_MOST_POINTS]
@@ -45,6 +47,7 @@ def draw_mention_map(vectors: NDArray[Any], type_names: Sequence[str], path: Pat
                 axes.annotate(_shortened(name), middle, ha="center", fontsize=9, bbox=box, **offset)
         axes.set_title(f"Mentions by type ({len(shown):,} of {len(vectors):,})")
         axes.set_axis_off()
+    return dict(zip(shown.tolist(), points.astype(float).round(3).tolist(), strict=True))
 
 
 def draw_confusion_matrix(
