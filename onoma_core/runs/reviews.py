@@ -3,9 +3,11 @@
 import hashlib
 import json
 import os
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import UTC, datetime
+from operator import attrgetter
 from pathlib import Path
 from secrets import token_hex
 from typing import Annotated, Literal, NamedTuple, Self
@@ -33,6 +35,10 @@ class Mark(NamedTuple):
     @classmethod
     def of(cls, entity: Entity) -> "Mark":
         return cls(entity.start, entity.end, entity.label)
+
+    @property
+    def span(self) -> Span:
+        return Span(self.start, self.end)
 
 
 class _Line(BaseModel):
@@ -86,14 +92,19 @@ class Review:
         self._bytes_read = self._lines_read = 0
         self.refresh()
 
-    def on(self, document: Document) -> list[Decision]:
-        """The last decision on each sentence of the document, oldest first."""
+    def history(self, document: Document) -> list[Decision]:
+        """The decisions on this very text that have not been undone, oldest first."""
         made = self._by_document.get(document.id)
         if not made:
             return []
         text_sha256 = _sha256(document.text)
-        last = {d.sentence: d for d in reversed(made.values()) if d.text_sha256 == text_sha256}
-        return [self._for_these_labels(d) for d in made.values() if last.get(d.sentence) is d]
+        return [decision for decision in made.values() if decision.text_sha256 == text_sha256]
+
+    def on(self, document: Document) -> list[Decision]:
+        """The last decision on each sentence of the document, oldest first."""
+        history = self.history(document)
+        last = {decision.sentence: decision for decision in history}
+        return [self._for_these_labels(d) for d in history if last[d.sentence] is d]
 
     def settled(self, document: Document) -> list[Span]:
         """The sentences whose entities a person has confirmed as right and complete."""
@@ -104,11 +115,17 @@ class Review:
         decisions = self.on(document)
         if not decisions:
             return document
-        entities = list(document.entities)
+        entities = sorted(document.entities)
+        spans = [*(entity.span for entity in entities), *(decision.sentence for decision in decisions)]
+        longest = max(end - start for start, end in spans)
         for decision in decisions:
-            entities = [entity for entity in entities if not self._overrules(decision, entity)]
-            entities += [Entity(s, e, document.text[s:e], label) for s, e, label in decision.accepted]
-        reviewed = replace(document, entities=tuple(sorted(entities)))
+            # A book may have thousands of decisions, so each looks only at the entities near it.
+            edges = decision.sentence.start - longest, decision.sentence.end
+            near = slice(*(bisect_left(entities, edge, key=attrgetter("start")) for edge in edges))
+            kept = [entity for entity in entities[near] if not self._overrules(decision, entity)]
+            accepted = [Entity(s, e, document.text[s:e], label) for s, e, label in decision.accepted]
+            entities[near] = sorted(kept + accepted)
+        reviewed = replace(document, entities=tuple(entities))
         if document.status != "ok" and _covers(self.settled(document), document.text):
             return replace(reviewed, status="ok", reason=None)
         return replace(reviewed, status="partial") if document.status == "failed" and entities else reviewed
@@ -196,7 +213,7 @@ class Review:
         return decision.sentence.overlaps(entity.span) and (
             decision.settled
             or Mark.of(entity) in decision.rejected
-            or any(self.clash(entity.span, Span(start, end)) for start, end, _ in decision.accepted)
+            or any(self.clash(entity.span, mark.span) for mark in decision.accepted)
         )
 
 

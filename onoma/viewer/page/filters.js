@@ -1,0 +1,52 @@
+// Which sentences pass the filters. Label, score and error type must all hold for one entity.
+
+import { offsetAt, sameSpan } from "./spans.js";
+
+export const noFilters = () => ({ search: "", labels: [], statuses: [], reviews: [], errors: [], low: 0, high: 1 });
+
+export const reviewState = (sentence) => (sentence.settled ? "settled" : sentence.edited ? "edited" : "open");
+
+/** Beside gold it is the agents' own output that is judged; elsewhere the review counts. */
+export const shownEntities = (sentence) => (sentence.gold ? sentence.predicted : sentence.entities);
+
+const pattern = (search, flags) => new RegExp(search.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&"), flags);
+
+/** The places where the search's text occurs in a sentence. */
+export const occurrences = (sentence, search) =>
+  Array.from(search ? sentence.text.matchAll(pattern(search, "giu")) : [], ({ 0: found, index }) => ({
+    start: offsetAt(sentence, index),
+    end: offsetAt(sentence, index + found.length),
+  }));
+
+export function searchTest(search) {
+  const wanted = pattern(search, "iu");
+  return (sentence) => !search || sentence.document.id === search || wanted.test(sentence.text);
+}
+
+/** Null if every entity passes. */
+export function entityTest({ labels, errors, low, high }) {
+  if (!labels.length && !errors.length && low === 0 && high === 1) return null;
+  return (entity, sentence) =>
+    (!labels.length || labels.includes(entity.label)) &&
+    entity.score >= low &&
+    entity.score <= high &&
+    (!errors.length || sentence.errors.some((e) => errors.includes(e.type) && e.predicted && sameSpan(e, entity)));
+}
+
+export function filtered(sentences, filters) {
+  const { labels, statuses, reviews, errors, low, high } = filters;
+  const [isFound, isWanted] = [searchTest(filters.search), entityTest(filters)];
+  // An omitted entity has no score, and its label is the gold's.
+  const wantsOmitted = errors.includes("Omitted") && low === 0 && high === 1;
+  const isOmission = (error) =>
+    !error.predicted && (!labels.length || labels.includes(error.gold[0].label));
+  return sentences.filter(
+    (sentence) =>
+      (!statuses.length || statuses.includes(sentence.status)) &&
+      (!reviews.length || reviews.includes(reviewState(sentence))) &&
+      (!isWanted ||
+        shownEntities(sentence).some((entity) => isWanted(entity, sentence)) ||
+        (wantsOmitted && sentence.errors.some(isOmission))) &&
+      isFound(sentence),
+  );
+}

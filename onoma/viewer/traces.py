@@ -1,0 +1,127 @@
+"""Finds a sentence's traces in a file too large to hold, and what the agents nearly marked in it."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+
+from onoma.viewer.stored_run import StoredEntity, stream_of_run
+from onoma_core.documents import Span, Status
+from onoma_core.errors import InputError
+from onoma_core.runs.folder import TRACES
+
+
+class _Vote(msgspec.Struct, gc=False):
+    start: int
+    end: int
+    labels: dict[str, int]
+
+
+class _Step(msgspec.Struct, gc=False):
+    candidates: list[StoredEntity] | None = None
+    votes: list[_Vote] | None = None
+    voters: int = 1
+
+
+class _Head(msgspec.Struct, gc=False):
+    id: str
+    stage: str = ""
+    start: int = 0
+    end: int = 0
+    status: Status = "ok"
+    reason: str | None = None
+
+
+class _Trace(_Head):
+    entities: list[StoredEntity] = []
+    steps: list[_Step] = []
+
+    def near_misses(self) -> list[StoredEntity]:
+        """The spans that lost the last vote or judgement, with offsets in the document."""
+        won = {(entity.start, entity.end) for entity in self.entities}
+        for step in reversed(self.steps):
+            if step.candidates is not None or step.votes is not None:
+                weighed = step.candidates or [_proposal(vote, step.voters) for vote in step.votes or []]
+                return [
+                    StoredEntity(self.start + e.start, self.start + e.end, e.label, e.score)
+                    for e in weighed
+                    if (e.start, e.end) not in won
+                ]
+        return []
+
+
+class Doubt(NamedTuple):
+    """`missed` is the summed support for the spans of a sentence that were not kept."""
+
+    document: str
+    start: int
+    missed: float
+    status: Status
+    reason: str | None
+
+
+_HEADS, _TRACES = msgspec.json.Decoder(_Head), msgspec.json.Decoder(_Trace)
+
+
+class TraceIndex:
+    """One pass over a run's traces. A run without any has an empty index."""
+
+    def __init__(self, folder: Path) -> None:
+        self._file = stream_of_run(folder, TRACES)
+        self._places: dict[str, list[tuple[int, int, int]]] = defaultdict(list)
+        self.doubts: list[Doubt] = []
+        for offset, trace in self._scan():
+            self._places[trace.id].append((trace.start, trace.end, offset))
+            missed = round(sum(span.score for span in trace.near_misses()), 3)
+            self.doubts.append(Doubt(trace.id, trace.start, missed, trace.status, trace.reason))
+
+    def of(self, document_id: str, text: str, within: Span) -> list[dict[str, Any]]:
+        """The traces that overlap a part of a document, each with its `near_misses`."""
+        places = self._places.get(document_id, [])
+        found = [place for place in places if place[0] < within.end and within.start < place[1]]
+        return [self._read(offset, text[start:end]) for start, end, offset in found]
+
+    def _read(self, offset: int, text: str) -> dict[str, Any]:
+        try:
+            with self._file.open("rb") as lines:
+                lines.seek(offset)
+                line = lines.readline()
+            trace = msgspec.json.decode(line, type=dict)
+        except (FileNotFoundError, msgspec.DecodeError):
+            trace = {}
+        if trace.get("text") != text:
+            raise InputError(f"{self._file} no longer matches the entities on this page. Reload the page.")
+        return trace | {"near_misses": _decoded(line).near_misses()}
+
+    def _scan(self) -> Iterator[tuple[int, _Trace]]:
+        if not self._file.exists():
+            return
+        offset = 0
+        with self._file.open("rb", buffering=1 << 20) as lines:
+            for number, line in enumerate(lines, 1):
+                if not line.endswith(b"\n"):
+                    return
+                try:
+                    trace = _decoded(line)
+                except msgspec.DecodeError as error:
+                    raise InputError(
+                        f"{self._file}, line {number} is not a trace ({error}). Run its command again."
+                    ) from None
+                if trace.stage != "fit":
+                    yield offset, trace
+                offset += len(line)
+
+
+def _decoded(line: bytes) -> _Trace:
+    try:
+        return _TRACES.decode(line)
+    except msgspec.ValidationError:
+        # Another method may mean something else by "votes" or "candidates".
+        return _Trace(*msgspec.structs.astuple(_HEADS.decode(line)))
+
+
+def _proposal(vote: _Vote, voters: int) -> StoredEntity:
+    label = max(vote.labels, key=vote.labels.__getitem__, default="")
+    return StoredEntity(vote.start, vote.end, label, round(sum(vote.labels.values()) / max(voters, 1), 3))
