@@ -1,5 +1,6 @@
 """Samples a model's entities for one sentence, finds each sample in the text, and takes the vote."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
@@ -9,10 +10,12 @@ from agents.workbench import Step, Workbench, call_step
 from onoma_core.documents import Entity, Mention, Status
 from onoma_core.grounding import Dropped, ground
 from onoma_core.labels import free_form_label
-from onoma_core.llm.requests import Answer, Message
+from onoma_core.llm.requests import Answer, Message, Request
 from onoma_core.llm.tables import Table
 from prompts.answers import Reading, read_mentions
 from prompts.entities import entity_table
+
+OTHER_LABEL, NOT_IN_TEXT = "the label is not in the label set", "not in the text"
 
 
 @dataclass(frozen=True)
@@ -41,7 +44,10 @@ async def annotate(
     table: Table | None = None,
 ) -> Annotation:
     table = table or entity_table(text, bench.labels, may_reject=bench.style == "lines")
-    request = bench.request(chat, table, samples)
+    return await annotate_by(bench, agent, text, bench.request(chat, table, samples))
+
+
+async def annotate_by(bench: Workbench, agent: str, text: str, request: Request) -> Annotation:
     read = cache(lambda answer: _read(answer, bench))
     reply = await bench.gateway.ask(request, usable=lambda answer: read(answer).state == "ok")
     step = call_step(agent, request, reply)
@@ -64,6 +70,20 @@ def take_vote(bench: Workbench, text: str, readings: Sequence[Reading], step: St
     if len(readings) > 1:
         reason = f"{whole} of {len(readings)} samples were usable: {reason}"
     return Outcome(tally.winners(), "partial" if tally.voters else "failed", reason), tally
+
+
+def vote_on_readings(bench: Workbench, text: str, readings: Sequence[Reading]) -> tuple[Outcome, Step]:
+    """A vote among whole conversations, as a step of its own."""
+    written = ("\n".join(f"{m.text} | {m.label}" for m in reading.mentions) for reading in readings)
+    step: Step = {"agent": "voter", "samples": [{"raw": raw, "finish": "stop"} for raw in written]}
+    return take_vote(bench, text, readings, step)[0], step
+
+
+def unplaced(step: Step) -> list[Dropped]:
+    """What most of a step's samples listed, although the text lacks it or the label set its label."""
+    samples = step.get("samples", [])
+    listed = Counter(m for s in samples for m in dict.fromkeys(Dropped(**d) for d in s.get("dropped", [])))
+    return [m for m, n in listed.items() if n > len(samples) / 2 and m.reason in (OTHER_LABEL, NOT_IN_TEXT)]
 
 
 def why_unanswered(answer: Answer) -> str | None:
@@ -93,7 +113,9 @@ def _place(bench: Workbench, text: str, reading: Reading, trace: Step) -> list[E
         if label := resolve(mention.label):
             mentions.append(Mention(mention.text, label))
         else:
-            dropped.append(Dropped(*mention, "the label is not in the label set"))
+            dropped.append(
+                Dropped(*mention, "the model rejected it" if bench.style == "lines" else OTHER_LABEL)
+            )
     grounded = ground(text, mentions, nested=bench.settings.nested)
     trace |= {
         "parsed": [mention._asdict() for mention in reading.mentions],

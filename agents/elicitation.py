@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from agents.annotation import Outcome, annotate, take_vote, why_unanswered
+from agents.annotation import Outcome, annotate, vote_on_readings, why_unanswered
 from agents.workbench import Step, Workbench, call_step
 from onoma_core.concurrency import gather_or_cancel
 from onoma_core.documents import Entity, Mention
@@ -44,7 +44,7 @@ async def type_given_spans(
 async def elicit_by_type(bench: Workbench, text: str) -> tuple[Outcome, list[Step]]:
     """ChatIE's form. Each sample is a conversation: the types present, then the mentions of each."""
     chat = open_world.types_chat(text, bench.style)
-    lists, step = await _ask_for_lists(
+    lists, step = await ask_for_lists(
         bench, "type-lister", bench.request(chat, open_world.TYPE_TABLE, bench.settings.samples)
     )
     conversations = [tuple(dict.fromkeys(free_form_label(m.text) for m in types.mentions)) for types in lists]
@@ -58,7 +58,7 @@ async def elicit_by_type(bench: Workbench, text: str) -> tuple[Outcome, list[Ste
         return bench.request(chat + turn, open_world.mention_table(text), samples)
 
     asked = await gather_or_cancel(
-        _ask_for_lists(bench, "mention-lister", request(types, about, samples), about)
+        ask_for_lists(bench, "mention-lister", request(types, about, samples), about)
         for (types, about), samples in questions.items()
     )
     answers = {question: iter(readings) for question, (readings, _) in zip(questions, asked, strict=True)}
@@ -66,13 +66,11 @@ async def elicit_by_type(bench: Workbench, text: str) -> tuple[Outcome, list[Ste
         _joined(listing, [next(answers[types, about]) for about in types])
         for listing, types in zip(lists, conversations, strict=True)
     ]
-    written = ("\n".join(f"{m.text} | {m.label}" for m in reading.mentions) for reading in readings)
-    vote: Step = {"agent": "voter", "samples": [{"raw": raw, "finish": "stop"} for raw in written]}
-    outcome, _ = take_vote(bench, text, readings, vote)
+    outcome, vote = vote_on_readings(bench, text, readings)
     return outcome, [step, *(step for _, step in asked), vote]
 
 
-async def _ask_for_lists(
+async def ask_for_lists(
     bench: Workbench, agent: str, request: Request, label: str = ""
 ) -> tuple[list[Reading], Step]:
     def read(answer: Answer) -> Reading:

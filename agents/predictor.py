@@ -7,13 +7,11 @@ from agents.workbench import Step, Workbench
 from prompts.cmas import Case
 
 
-async def predict(bench: Workbench, case: Case) -> tuple[Annotation, list[Step]]:
+async def predict(bench: Workbench, case: Case, samples: int) -> tuple[Annotation, list[Step]]:
     """A prompt that the model cannot hold is tried again with the better half of its demonstrations."""
     steps = []
     while True:
-        annotation = await annotate(
-            bench, "predictor", case.text, case.predictor_chat(), bench.settings.samples
-        )
+        annotation = await annotate(bench, "predictor", case.text, case.predictor_chat(), samples)
         steps.append(annotation.step)
         if not (annotation.too_long and case.demonstrations):
             return annotation, steps

@@ -47,7 +47,12 @@ def benchmark_file(name: str) -> Path:
 
 
 def own_files(folder: Path, split: str) -> list[Path]:
-    """The files under a user's folder that have the split's name in their own or in a subfolder's."""
+    """The files under a user's folder that have the split's name in their own or in a subfolder's.
+
+    A single file is the test split.
+    """
+    if not folder.is_dir():
+        return [folder] if split == "test" else []
     names_split = regex.compile(rf"(?<![a-z])(?:{_SPLIT_WORDS[split]})(?![a-z])")
     names_any = regex.compile(rf"(?<![a-z])(?:{'|'.join(_SPLIT_WORDS.values())})(?![a-z])")
     found = []

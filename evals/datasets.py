@@ -82,15 +82,18 @@ DATASETS: dict[str, Benchmark] = {
 
 
 class Dataset:
-    """A benchmark whose files are fetched and read when first needed."""
+    """A benchmark whose files are fetched and read when first needed. `path` is the user's file or folder."""
 
-    def __init__(self, name: str, benchmark: Benchmark, labels: LabelSet, folder: Path | None) -> None:
+    holds_sentences = True
+    pools_its_input = False
+
+    def __init__(self, name: str, benchmark: Benchmark, labels: LabelSet, path: Path | None) -> None:
         self.name = name
         self.labels = labels
         self.nested = benchmark.nested
         self.detector_saw_it = benchmark.detector_saw_it
         self._benchmark = benchmark
-        self._folder = folder
+        self.path = path
         self._parts: dict[str, list[Document]] = {}
 
     def split(self, split: Split) -> list[Document]:
@@ -107,23 +110,27 @@ class Dataset:
         else:
             documents = (self._part("dev") or self._part("train"))[::2]
         if not documents:
-            fix = f"Add a file or folder named {split} to {self._folder}" if self._folder else "Use test"
+            in_folder = self.path and self.path.is_dir()
+            fix = f"Add a file or folder named {split} to {self.path}" if in_folder else "Use test"
             raise InputError(f"{self.name} has no {split} split. {fix}.")
         return list(documents)
 
     def pool_texts(self, split: Split) -> list[str]:
-        """Distinct unlabelled sentences, none of which occurs in the split or in the test set."""
-        seen = {_letters_and_digits(document.text) for document in (*self.split(split), *self._part("test"))}
-        texts = []
+        return [document.text for document in self.other_sentences(split)]
+
+    def other_sentences(self, split: Split) -> list[Document]:
+        """Distinct sentences with their gold, none of which occurs in the split or in the test set."""
+        seen = {letters_and_digits(document.text) for document in (*self.split(split), *self._part("test"))}
+        others = []
         for document in self._part("train") or self._part("dev") or self._part("borrowed_pool"):
-            if (key := _letters_and_digits(document.text)) and key not in seen:
+            if (key := letters_and_digits(document.text)) and key not in seen:
                 seen.add(key)
-                texts.append(document.text)
-        return texts
+                others.append(document)
+        return others
 
     def _files(self, part: str) -> list[Path]:
-        if self._folder and part != "borrowed_pool":
-            return own_files(self._folder, part)
+        if self.path and part != "borrowed_pool":
+            return own_files(self.path, part)
         name = getattr(self._benchmark, part)
         return benchmark_files(name) if name else []
 
@@ -153,10 +160,12 @@ class Dataset:
         )
 
 
-def load_dataset(name: str, path: Path | None = None) -> Dataset:
+def load_dataset(name: str, path: Path | None = None, labels: LabelSet | None = None) -> Dataset:
     """A benchmark by name. `path` is the folder of the user's own copy of one that cannot be downloaded."""
     if name not in DATASETS:
-        raise InputError(f"There is no data set {name!r}. Choose from {', '.join(DATASETS)}.")
+        raise InputError(
+            f"There is no data set or file {name!r}. Give a labelled file, or one of {', '.join(DATASETS)}."
+        )
     benchmark = DATASETS[name]
     if benchmark.test and path is not None:
         raise InputError(f"{name} takes no path, as it is downloaded. To read local copies, set ONOMA_DATA.")
@@ -166,7 +175,7 @@ def load_dataset(name: str, path: Path | None = None) -> Dataset:
             f"{cause}. Give the path of a folder with your own copy, in files or subfolders named test, dev "
             "and train."
         )
-    return Dataset(name, benchmark, load_labels(_label_sets()[name]), path)
+    return Dataset(name, benchmark, labels or load_labels(_label_sets()[name]), path)
 
 
 def sample(items: Sequence[_Item], size: int, seed: int) -> list[_Item]:
@@ -181,5 +190,5 @@ def _label_sets() -> dict[str, Any]:
     return yaml.safe_load(Path(__file__).with_name("dataset_labels.yaml").read_text(encoding="utf-8"))
 
 
-def _letters_and_digits(text: str) -> str:
+def letters_and_digits(text: str) -> str:
     return _NOT_ALPHANUMERIC.sub("", text).casefold()

@@ -37,7 +37,7 @@ class Error(NamedTuple):
 def error_types(predicted: Document, gold: Document, labels: Collection[str]) -> list[Error]:
     """An error for each wrong prediction, and for each gold entity that no prediction came near.
 
-    A span is always in its text, so an "OOD mention" shows only in a run's traces: see `evals.unplaced`.
+    A span is always in its text, so an "OOD mention" shows only in a run's traces: see `evals.run_facts`.
     """
     found = {(e.start, e.end, e.label): e for e in predicted.entities if predicted.status != "failed"}
     wanted = {(e.start, e.end, e.label): e for e in gold.entities}

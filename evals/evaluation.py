@@ -1,23 +1,24 @@
-"""Runs methods on a benchmark's sample, and scores them."""
+"""Runs one method on one sample of a data set, and scores it."""
 
-from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
+from evals.analysis import ScoredRun, System
 from evals.cluster_scores import ClusterScores, cluster_scores, confusion_matrix
 from evals.datasets import Dataset, Split, sample
+from evals.run_facts import first_run, spending_of
 from graphs.discovery_runner import run_discovery
-from graphs.registry import DISCOVERY_METHODS, METHODS, load_method
+from graphs.registry import DISCOVERY_METHODS
 from graphs.runner import run_method
-from graphs.session import DEFAULT_RUNS, Session
+from graphs.session import Session
 from onoma_core.documents import Document
 from onoma_core.errors import InputError
 from onoma_core.labels import LabelSet
-from onoma_core.llm.cache import digest
+from onoma_core.runs.folder import read_record
 from onoma_core.runs.summary import RunSummary
 from onoma_core.scoring import Scores, score
-from onoma_core.settings import Settings, make_settings
+from onoma_core.settings import Settings
 from owner_bridge.pictures import draw_confusion_matrix
 
 
@@ -37,14 +38,16 @@ PROTOCOLS: dict[ProtocolName, Protocol] = {
 
 @dataclass(frozen=True)
 class Evaluation:
-    """One method on one sample: `sentences` of the split's `available`.
+    """One method on one sample: `sentences` of the split's `available`. `value` is the swept setting's.
 
     A discovery method has `types`. Its names are its own, so of `scores` only `mention` tells anything.
     """
 
     dataset: str
-    split: str
+    backend: str
     method: str
+    value: str
+    split: str
     seed: int
     sentences: int
     available: int
@@ -53,92 +56,87 @@ class Evaluation:
     summary: RunSummary
 
 
-async def evaluate_methods(
-    dataset: Dataset,
-    methods: Sequence[str],
-    session: Session,
-    *,
-    split: Split,
-    protocol: ProtocolName,
-    limit: int | None,
-    settings: dict[str, Any],
-) -> list[Evaluation]:
-    """Repeats draw other sentences, with the next seeds. They share the pool, which is paid for once."""
-    if protocol not in PROTOCOLS:
-        raise InputError(f"Unknown protocol {protocol!r}. Choose one of {', '.join(PROTOCOLS)}.")
-    if limit is not None and limit < 1:
-        raise InputError(f"The limit is {limit}. Give a positive number of sentences.")
-    plan = PROTOCOLS[protocol]
-    defaults = plan.settings | {"nested": dataset.nested, "split": False}
-    if dataset.detector_saw_it:
-        defaults["detector"] = "none"
-    chosen = make_settings(**defaults | settings)
-    for method in methods or [""]:
-        load_method(method, DISCOVERY_METHODS if chosen.given_spans else METHODS | DISCOVERY_METHODS)
-    documents = dataset.split(split)
-    size = min(limit or plan.sentences, len(documents))
-    seeds = range(chosen.seed, chosen.seed + (plan.repeats if size < len(documents) else 1))
-    run_id = digest(session.backend.identity, chosen.model_dump(), split, size, protocol, list(methods))
-    root = session.out or DEFAULT_RUNS / f"{dataset.name}-{run_id[:8]}"
-
-    evaluations = []
-    for method in dict.fromkeys(methods):
-        for seed in seeds:
-            out = root / (method if len(methods) > 1 else "") / (f"seed-{seed}" if len(seeds) > 1 else "")
-            trial = _Trial(dataset, split, seed, sample(documents, size, seed), len(documents))
-            run = trial.discover if method in DISCOVERY_METHODS else trial.extract
-            evaluations.append(await run(method, chosen, replace(session, out=out)))
-    return evaluations
-
-
 @dataclass(frozen=True)
-class _Trial:
+class Trial:
+    """`method` is the registry's name, and `system.method` that name with any settings of its own."""
+
+    system: System
+    method: str
+    settings: Settings
     dataset: Dataset
     split: Split
     seed: int
     gold: list[Document]
-    available: int
 
-    async def extract(self, method: str, settings: Settings, session: Session) -> Evaluation:
+    async def run(self, session: Session) -> tuple[Evaluation, ScoredRun]:
+        discovers = self.method in DISCOVERY_METHODS
+        available = len(self.dataset.split(self.split))
+        about = {"name": self.dataset.name, "split": self.split, "seed": self.seed}
+        about |= {"sentences": len(self.gold), "of": available}
+        about |= {"path": str(self.dataset.path.resolve())} if self.dataset.path else {}
+        record = {"dataset": about} | _earlier_figures(session)
+        predicted, summary = await (self._discover if discovers else self._extract)(session, record)
+        scored = ScoredRun.of(
+            predicted,
+            self.gold,
+            self.dataset.labels.names,
+            seed=self.seed,
+            types=cluster_scores(predicted, self.gold) if discovers else None,
+            spending=spending_of(read_record(summary.folder), session.backend),
+            folder=summary.folder,
+        )
+        sample_ = self.split, self.seed, len(self.gold), available
+        return Evaluation(*self.system, *sample_, scored.scores, scored.types, summary), scored
+
+    async def _extract(self, session: Session, record: dict[str, Any]) -> tuple[list[Document], RunSummary]:
         predicted: list[Document] = []
+
+        def draw_pool(size: int) -> list[str]:
+            return sample(self.dataset.pool_texts(self.split), size, self.settings.seed)
+
         summary = await run_method(
-            method,
+            self.method,
             lambda: (Document(document.id, document.text) for document in self.gold),
             self.dataset.labels,
-            settings,
+            self.settings,
             session,
-            draw_pool=lambda size: sample(self.dataset.pool_texts(self.split), size, settings.seed),
+            draw_pool=None if self.dataset.pools_its_input else draw_pool,
             on_document=predicted.append,
-            extra_record=lambda: self._record(asdict(score(predicted, self.gold))),
+            extra_record=lambda: record | {"scores": asdict(score(predicted, self.gold))},
         )
-        return self._evaluation(method, predicted, None, summary)
+        return predicted, summary
 
-    async def discover(self, method: str, settings: Settings, session: Session) -> Evaluation:
-        def record(predicted: list[Document], folder: Path) -> dict[str, Any]:
+    async def _discover(self, session: Session, record: dict[str, Any]) -> tuple[list[Document], RunSummary]:
+        def with_scores(predicted: list[Document], folder: Path) -> dict[str, Any]:
             draw_confusion_matrix(*confusion_matrix(predicted, self.gold), folder / "confusion.png")
             types = asdict(cluster_scores(predicted, self.gold))
-            return self._record({"mention": asdict(score(predicted, self.gold).mention), **types})
+            return record | {"scores": {"mention": asdict(score(predicted, self.gold).mention), **types}}
 
         def spans_only(document: Document) -> Document:
             given = document.entities if settings.given_spans else ()
             return Document(document.id, document.text, tuple(replace(e, label="") for e in given))
 
+        settings = self.settings
         if not settings.given_spans:
             # Every scored sentence must be read.
-            settings = settings.model_copy(update={"pool": sum(1 + len(d.text) // 100 for d in self.gold)})
+            per_sentence = 1 if settings.split else 100
+            pool = sum(1 + len(document.text) // per_sentence for document in self.gold)
+            settings = settings.model_copy(update={"pool": pool})
         found = await run_discovery(
-            method, lambda: map(spans_only, self.gold), LabelSet(()), settings, session, extra_record=record
+            self.method,
+            lambda: map(spans_only, self.gold),
+            LabelSet(()),
+            settings,
+            session,
+            extra_record=with_scores,
         )
-        return self._evaluation(
-            method, found.documents, cluster_scores(found.documents, self.gold), found.summary
-        )
+        return found.documents, found.summary
 
-    def _record(self, scores: dict[str, Any]) -> dict[str, Any]:
-        about = {"name": self.dataset.name, "split": self.split, "seed": self.seed}
-        return {"dataset": about | {"sentences": len(self.gold), "of": self.available}, "scores": scores}
 
-    def _evaluation(
-        self, method: str, predicted: list[Document], types: ClusterScores | None, summary: RunSummary
-    ) -> Evaluation:
-        about = self.dataset.name, self.split, method, self.seed, len(self.gold), self.available
-        return Evaluation(*about, score(predicted, self.gold), types, summary)
+def _earlier_figures(session: Session) -> dict[str, Any]:
+    """Without --overwrite, a finished run in the folder is this very run, or the folder is refused."""
+    try:
+        record = read_record(session.out) if session.out and not session.overwrite else {}
+    except InputError:
+        return {}
+    return {"first_run": first_run(record)} if record.get("finished") and "usage" in record else {}

@@ -2,8 +2,10 @@
 
 from pathlib import Path
 
-from evals.datasets import load_dataset, sample
+from evals.datasets import DATASETS, load_dataset, sample
+from evals.own_dataset import own_dataset
 from onoma_core.documents import Document
+from onoma_core.labels import Label, LabelSet
 from onoma_core.runs.folder import read_record
 
 
@@ -12,8 +14,12 @@ def gold_of_run(folder: Path) -> list[Document] | None:
 
     They are read from the data set again, which raises InputError if it cannot be had.
     """
-    about = read_record(folder).get("dataset")
-    if about is None:
+    record = read_record(folder)
+    if (about := record.get("dataset")) is None:
         return None
-    dataset = load_dataset(about["name"], Path(about["data"]) if "data" in about else None)
+    labels = LabelSet(Label(label["name"], prompt_name=label["prompt_name"]) for label in record["labels"])
+    if "path" in about and about["name"] not in DATASETS:
+        dataset = own_dataset(Path(about["path"]), labels)
+    else:
+        dataset = load_dataset(about["name"], Path(about["path"]) if "path" in about else None, labels)
     return sample(dataset.split(about["split"]), about["sentences"], about["seed"])

@@ -1,7 +1,7 @@
 """What a run would cost with an empty cache, from its real prompts and a guess at the answers."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -14,9 +14,13 @@ from onoma_core.llm.config import BackendConfig
 from onoma_core.llm.requests import Message, rough_tokens
 from onoma_core.settings import Settings
 from prompts.cmas import FEATURES_PER_SENTENCE, Case, Demonstration
+from prompts.dialogue import open_dialogue
 from prompts.entities import annotation_chat, write_entities
+from prompts.shown import with_shown
+from prompts.syntax import Parse, Token, write_parse
 
 _WORDS_PER_ENTITY = 6
+_ROW_TOKENS = {"lines": 4, "json": 9}
 SENTENCES_TRIED = 50
 # The default model on 2 CPU cores. It reads a shared prefix once, so only a sentence's own tokens take time.
 _LOCAL_READING, _LOCAL_WRITING, _LOCAL_START = 250, 130, 20
@@ -58,30 +62,71 @@ class Sketch:
 
     def annotator(self, text: str, samples: int) -> list[Call]:
         chat = annotation_chat(text, self.labels, self.backend.style, nested=self.settings.nested)
+        chat = with_shown(chat, self.settings.examples, self.labels, self.backend.style)
         return [Call(rough_tokens(chat), _tokens(text), self._answer(text), samples)]
+
+    def pool_annotator(self, text: str) -> list[Call]:
+        zero_shot = replace(self, settings=self.settings.model_copy(update={"examples": ()}))
+        return zero_shot.annotator(text, self.settings.samples)
+
+    def questions(self, text: str, settings: Settings, turns: int, samples: int = 1) -> list[Call]:
+        """A conversation whose turns share out the sentence's entities."""
+        parse = None if settings.syntax_source == "model" else self._parse(text, settings)
+        dialogue = open_dialogue(text, self.labels, self.backend.style, settings, parse=parse)
+        question = dialogue.mentions_question(self.labels.names[0])[0]
+        chat, asked = dialogue.chat(question), _tokens(question)
+        prompt, own, answer = rough_tokens(chat), rough_tokens(chat[-1:]), self._answer(text) // turns + 4
+        calls = []
+        if settings.analyses_itself:
+            calls.append(Call(prompt, own, _ROW_TOKENS[self.backend.style] * len(text.split())))
+            prompt, own = prompt + calls[0].answer + asked, asked
+        for turn in range(turns):
+            calls.append(Call(prompt + turn * (asked + answer), asked if turn else own, answer, samples))
+        return calls
+
+    def each_label(self, text: str, settings: Settings) -> list[Call]:
+        if settings.vote == "question":
+            return self.questions(text, settings, len(self.labels), settings.samples)
+        calls = self.questions(text, settings, len(self.labels))
+        return calls + calls[-len(self.labels) :] * (settings.samples - 1)
 
     def ballots(self, text: str) -> list[Call]:
         prompt = self.annotator(text, 1)[0].prompt
         return [Call(prompt, share * _tokens(text), 0) for share in (1, 2, 1)]
 
+    def plain_predictor(self, text: str, samples: int = 1, parse: Parse | None = None) -> list[Call]:
+        prompt = rough_tokens(replace(self._case(text), parse=parse).predictor_chat())
+        (plain,) = self.annotator(text, samples)
+        return [Call(prompt, prompt - plain.prompt + plain.unshared, plain.answer, samples)]
+
     def cmas_agents(self, text: str) -> list[Call]:
+        settings = self.settings
+        parse, case = self._parse(text, settings), self._case(text)
+        if not (case.demonstrations and settings.extractor):
+            return self.plain_predictor(text, settings.samples if settings.extractor else 1, parse)
+        case = replace(case, parse=parse, guides="scores" if settings.discriminator else "features")
+        (plain,) = self.annotator(text, settings.samples)
+        chats = case.extractor_chat(), case.discriminator_chat(), case.predictor_chat()
+        first, second, third = map(rough_tokens, chats)
+        row = _ROW_TOKENS[self.backend.style]
+        extractor = Call(first, first - plain.prompt + plain.unshared, row * FEATURES_PER_SENTENCE)
+        if not settings.discriminator:
+            return [extractor, Call(third, rough_tokens(chats[2][-1:]), plain.answer, plain.samples)]
+        discriminator = Call(second, rough_tokens(chats[1][-1:]), row * len(case.demonstrations))
+        return [extractor, discriminator, Call(third, third - second, plain.answer, plain.samples)]
+
+    def _case(self, text: str) -> Case:
         count = shrunk_counts(self.pool, self.settings)[1]
         features = ("feature",) * FEATURES_PER_SENTENCE
         shown = [Demonstration(other, self._guess(other), 1, features) for other in self.sample[:count]]
-        case = Case(
-            text, self.labels, self.backend.style, self.settings.nested, shown, (), features, [3] * count
+        style, settings = self.backend.style, self.settings
+        return Case(
+            text, self.labels, style, settings.nested, shown, (), features, [3] * count, settings.examples
         )
-        (plain,) = self.annotator(text, self.settings.samples)
-        if not shown:
-            return [plain]
-        chats = case.extractor_chat(), case.discriminator_chat(), case.predictor_chat()
-        first, second, third = map(rough_tokens, chats)
-        row = 4 if self.backend.in_process else 9
-        return [
-            Call(first, first - plain.prompt + plain.unshared, row * FEATURES_PER_SENTENCE),
-            Call(second, rough_tokens(chats[1][-1:]), row * count),
-            Call(third, third - second, plain.answer, plain.samples),
-        ]
+
+    def _parse(self, text: str, settings: Settings) -> Parse | None:
+        tokens = [Token(word, "NOUN", 0, "dep") for word in text.split()]
+        return None if settings.syntax == "none" else write_parse(tokens, settings.syntax)
 
     def _guess(self, text: str) -> tuple[Mention, ...]:
         words = text.split()

@@ -1,17 +1,23 @@
 """What a method is: a graph that is fitted once on a sample, and a graph that runs per sentence."""
 
 import operator
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Annotated, Any, TypedDict
 
 from langgraph.graph import START, StateGraph
+from langgraph.runtime import Runtime as Runtime  # For onoma.methods, which may not import LangGraph.
 
 from agents.annotation import Outcome
+from agents.parser import load_parser
 from agents.workbench import Step, Workbench
 from graphs.estimates import Plan
 from onoma_core.documents import Document, Span, Status
+from onoma_core.errors import InputError
+from onoma_core.examples import check_examples
+from onoma_core.labels import LabelSet
 from onoma_core.sentences import merge_windows
+from onoma_core.settings import Settings
 
 
 class FitState(TypedDict, total=False):
@@ -40,7 +46,8 @@ class Method:
     """Two compiled graphs, of which the first must set `outcome`, and the method's own default settings.
 
     One that `learns_from_input` is fitted on the very sentences that it labels, on benchmarks too.
-    `plan` lists its calls, for a dry run.
+    `plan` lists its calls, for a dry run. `variants` names the settings of docs/comparing.md that it
+    reads, so that a sweep of another can be refused; with None, any is accepted.
     """
 
     sentence_graph: Any
@@ -48,6 +55,18 @@ class Method:
     plan: Plan | None = None
     defaults: dict[str, Any] = field(default_factory=dict)
     learns_from_input: bool = False
+    variants: tuple[str, ...] | None = None
+    needs_parser: Callable[[Settings], bool] = lambda settings: False
+
+    def settle(self, settings: Settings, labels: LabelSet, *, offline: bool) -> Settings:
+        """The settings with the method's defaults, checked before anything is paid for."""
+        settings = settings.with_defaults(self.defaults)
+        if settings.shots and not settings.examples:
+            raise InputError("The setting shots draws from a labelled file. Name one with --examples.")
+        check_examples(settings.examples, labels)
+        if self.needs_parser(settings) and not offline:
+            load_parser(settings.parser)
+        return settings
 
 
 def chain(state: type, *nodes: Any) -> Any:

@@ -14,4 +14,5 @@ async def annotator(state: SentenceState, runtime: Runtime[Context]) -> Sentence
 METHOD = Method(
     chain(SentenceState, annotator),
     plan=lambda sketch, text, sentences: [(sentences, sketch.annotator(text, 1))],
+    variants=(),
 )

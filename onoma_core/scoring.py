@@ -1,15 +1,20 @@
 """Precision, recall and F1 of predicted entities against gold ones."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from operator import attrgetter, itemgetter
+from typing import NamedTuple
 
 import numpy as np
 
 from onoma_core.documents import Document, Entity
 from onoma_core.errors import InputError
+from onoma_core.resampling import f1_interval
 
-_RESAMPLES = 1000
+# What must match for a span, a surface and a mention to be correct.
+_KEYS = attrgetter("label", "start", "end"), attrgetter("label", "text"), attrgetter("start", "end")
+_LABEL = itemgetter(0)
 
 _Pair = tuple[Sequence[Entity], Sequence[Entity]]
 
@@ -42,19 +47,45 @@ class Scores:
     surface_interval: tuple[float, float]
 
 
+class Counts(NamedTuple):
+    """A row per document: correct, predicted and gold."""
+
+    span: np.ndarray
+    surface: np.ndarray
+
+
 def score(predicted: Sequence[Document], gold: Sequence[Document]) -> Scores:
     """Scores documents paired in order. Every gold entity of a failed document is a miss."""
-    pairs = _paired_entities(predicted, gold)
-    span = _counts(pairs, _labelled_span)
-    surface = _counts(pairs, lambda entity: (entity.text, entity.label))
-    return Scores(
+    return score_with_counts(predicted, gold)[0]
+
+
+def score_with_counts(predicted: Sequence[Document], gold: Sequence[Document]) -> tuple[Scores, Counts]:
+    rows = []
+    labels: tuple[list[str], ...] = [], [], []
+    for found, wanted in _paired_entities(predicted, gold):
+        row: list[int] = []
+        for key in _KEYS:
+            ours, theirs = set(map(key, found)), set(map(key, wanted))
+            sets = ours & theirs, ours, theirs
+            if not row:
+                for listed, keys in zip(labels, sets, strict=True):
+                    listed += map(_LABEL, keys)
+            row += map(len, sets)
+        rows.append(row)
+    span, surface, mention = np.hsplit(np.array(rows, dtype=np.int64).reshape(-1, 9), 3)
+    correct, listed_by_us, in_gold = map(Counter, labels)
+    scores = Scores(
         span=_score(*span.sum(axis=0).tolist()),
-        per_label=_per_label(pairs),
+        per_label={
+            label: _score(correct[label], listed_by_us[label], in_gold[label])
+            for label in sorted(listed_by_us | in_gold)
+        },
         surface=_score(*surface.sum(axis=0).tolist()),
-        mention=_score(*_counts(pairs, lambda entity: entity.span).sum(axis=0).tolist()),
-        span_interval=_f1_interval(span),
-        surface_interval=_f1_interval(surface),
+        mention=_score(*mention.sum(axis=0).tolist()),
+        span_interval=f1_interval(span),
+        surface_interval=f1_interval(surface),
     )
+    return scores, Counts(span, surface)
 
 
 def _paired_entities(predicted: Sequence[Document], gold: Sequence[Document]) -> list[_Pair]:
@@ -69,40 +100,7 @@ def _paired_entities(predicted: Sequence[Document], gold: Sequence[Document]) ->
     return pairs
 
 
-def _labelled_span(entity: Entity) -> tuple[int, int, str]:
-    return entity.start, entity.end, entity.label
-
-
-def _counts(pairs: Sequence[_Pair], key: Callable[[Entity], Hashable]) -> np.ndarray:
-    """A row per document: correct, predicted and gold."""
-    sets = ((set(map(key, found)), set(map(key, wanted))) for found, wanted in pairs)
-    rows = [(len(found & wanted), len(found), len(wanted)) for found, wanted in sets]
-    return np.array(rows, dtype=np.int64).reshape(-1, 3)
-
-
-def _per_label(pairs: Sequence[_Pair]) -> dict[str, Score]:
-    found, wanted = (
-        {(number, *_labelled_span(entity)) for number, pair in enumerate(pairs) for entity in pair[side]}
-        for side in (0, 1)
-    )
-    correct, predicted, gold = (Counter(key[-1] for key in keys) for keys in (found & wanted, found, wanted))
-    return {
-        label: _score(correct[label], predicted[label], gold[label]) for label in sorted(predicted | gold)
-    }
-
-
 def _score(correct: int, predicted: int, gold: int) -> Score:
     precision = 100 * correct / max(predicted, 1)
     recall = 100 * correct / max(gold, 1)
     return Score(precision, recall, 200 * correct / max(predicted + gold, 1), correct, predicted, gold)
-
-
-def _f1_interval(counts: np.ndarray) -> tuple[float, float]:
-    if not len(counts):
-        return 0.0, 0.0
-    # Resampling documents is a multinomial draw over their distinct rows, which are few.
-    rows, frequencies = np.unique(counts, axis=0, return_counts=True)
-    draws = np.random.default_rng(0).multinomial(len(counts), frequencies / len(counts), size=_RESAMPLES)
-    correct, predicted, gold = (draws @ rows).T
-    low, high = np.percentile(200 * correct / np.maximum(predicted + gold, 1), [2.5, 97.5])
-    return float(low), float(high)

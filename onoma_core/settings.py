@@ -9,6 +9,11 @@ from onoma_core.errors import InputError
 from onoma_core.examples import Example, read_examples
 from onoma_core.labels import MAX_LABELS
 
+MOST_SAMPLES = 50
+POOL_VARIANTS = ("pool_strategy", "pool_threshold", "retrieval", "neighbours", "demonstrations", "shrink")
+# The settings that make a variant of some methods, and mean nothing to the others.
+VARIANTS = (*POOL_VARIANTS, "extractor", "discriminator", "syntax", "parser", "syntax_source", "hint", "vote")
+
 PoolStrategy = Literal["two-stage", "entity-threshold", "sample-threshold"]
 Syntax = Literal["none", "segmentation", "pos", "constituents", "dependencies"]
 
@@ -20,7 +25,7 @@ class Settings(BaseModel):
     nested: bool = False
     split: bool = True
     max_chars: int = Field(600, ge=20, le=4000)
-    samples: int = Field(5, ge=1, le=50)
+    samples: int = Field(5, ge=1, le=MOST_SAMPLES)
     temperature: float = Field(0.7, ge=0, le=2)
 
     pool: int = Field(50, ge=0, le=1_000_000)
@@ -30,6 +35,7 @@ class Settings(BaseModel):
     demonstrations: int = Field(16, ge=0, le=100)
     embedder: str = "sentence-transformers/all-MiniLM-L6-v2"
     retrieval: Literal["voted", "nearest", "random-neighbours", "random"] = "voted"
+    shrink: bool = True
     discriminator: bool = True
     extractor: bool = True
 
@@ -52,6 +58,11 @@ class Settings(BaseModel):
     clusters: int | None = Field(None, ge=1, le=MAX_LABELS)
     search: Literal["brute-force", "ternary"] = "brute-force"
     penalty: Literal["authors", "paper"] = "authors"
+
+    @property
+    def analyses_itself(self) -> bool:
+        """Whether SALLM's model writes an analysis before it answers."""
+        return self.syntax != "none" and self.syntax_source != "parser"
 
     def with_defaults(self, defaults: dict[str, Any]) -> "Settings":
         """A method's own defaults, for the settings that the user left alone."""

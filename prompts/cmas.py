@@ -3,13 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
+from typing import Literal
 
 from onoma_core.documents import Mention
+from onoma_core.examples import Example
 from onoma_core.labels import LabelSet
 from onoma_core.llm.requests import Message
 from onoma_core.llm.tables import Column, Style, Table
 from prompts.entities import annotation_chat, example_labels, opening, write_entities
 from prompts.rendering import examples, render
+from prompts.shown import with_shown
+from prompts.syntax import Parse
 
 FEATURES_PER_SENTENCE = 5
 
@@ -26,7 +30,7 @@ class Demonstration:
 
 @dataclass(frozen=True)
 class Case:
-    """What the three agents know of one target sentence."""
+    """What the three agents know of one target sentence. `guides` are those that ran before the predictor."""
 
     text: str
     labels: LabelSet
@@ -36,8 +40,11 @@ class Case:
     mined_features: Sequence[str]
     features: Sequence[str] = ()
     helpfulness: Sequence[int] | None = None
+    examples: Sequence[Example] = ()
+    parse: Parse | None = None
+    guides: Literal["none", "features", "scores"] = "none"
 
-    def _opening_with(self, template: str, **values: object) -> tuple[Message, ...]:
+    def _opening_with(self, last: str) -> tuple[Message, ...]:
         """A small model follows a demonstration far better as a turn of the chat than as a quotation."""
         messages = list(opening(self.style, nested=self.nested))
         if self.style == "lines":
@@ -46,7 +53,7 @@ class Case:
             question = render("cmas_demonstration", labels=self.labels, number=number, demonstration=shown)
             answer = write_entities(shown.mentions, self.labels, self.style)
             messages += [Message("user", question), Message("assistant", answer)]
-        return *messages, Message("user", render(template, **vars(self), **values))
+        return with_shown([*messages, Message("user", last)], self.examples, self.labels, self.style)
 
     def feature_table(self) -> Table:
         """A small model picks among the mined features. Left free, it lists words and then tags them all."""
@@ -54,7 +61,7 @@ class Case:
         return Table("features", (Column("word", choices),), FEATURES_PER_SENTENCE)
 
     def extractor_chat(self) -> tuple[Message, ...]:
-        return self._opening_with("cmas_extractor", limit=FEATURES_PER_SENTENCE)
+        return self._opening_with(render("cmas_extractor", **vars(self), limit=FEATURES_PER_SENTENCE))
 
     def score_table(self) -> Table:
         count = len(self.demonstrations)
@@ -62,18 +69,28 @@ class Case:
         return Table("scores", (numbers, Column("score", tuple("12345"))), count, count, numbered=True)
 
     def discriminator_chat(self) -> tuple[Message, ...]:
-        return self._opening_with("cmas_discriminator")
+        return self._opening_with(render("cmas_discriminator", **vars(self)))
 
     def predictor_chat(self) -> tuple[Message, ...]:
-        """The discriminator's conversation, continued."""
-        if not self.demonstrations:
-            return annotation_chat(self.text, self.labels, self.style, nested=self.nested)
+        """The discriminator's conversation, continued, if there was one."""
+        if self.guides == "none" or not self.demonstrations:
+            return self._plain_chat()
+        if self.guides == "features":
+            return self._opening_with(render("cmas_predictor", **vars(self), unscored_features=self.features))
         scores = "I have no scores to give."
         if self.helpfulness:
             rows = [(str(number), str(score)) for number, score in enumerate(self.helpfulness, 1)]
             scores = self.score_table().write(rows, self.style)
-        question = render("cmas_predictor", labels=self.labels, text=self.text)
+        question = render("cmas_predictor", **vars(self))
         return *self.discriminator_chat(), Message("assistant", scores), Message("user", question)
+
+    def _plain_chat(self) -> tuple[Message, ...]:
+        """SILLM's prompt, which with no demonstrations is the self-annotator's."""
+        *chat, question = annotation_chat(self.text, self.labels, self.style, nested=self.nested)
+        if self.parse:
+            question = Message("user", f"{render('parse', parse=self.parse)}\n\n{question.content}")
+        shown = [Example(demonstration.text, demonstration.mentions) for demonstration in self.demonstrations]
+        return with_shown([*chat, question], [*shown, *self.examples], self.labels, self.style)
 
 
 @cache
