@@ -10,6 +10,7 @@ from agents.span_search import SpanSearch, UnansweredError
 from agents.workbench import Step, Workbench
 from onoma_core.documents import Entity, Span
 from prompts.entities import annotation_chat, entity_table
+from prompts.shown import with_shown
 
 LIKELY_SPAN = 0.04
 
@@ -44,6 +45,7 @@ class Proposal:
 
 async def propose(bench: Workbench, text: str, detected: Sequence[Entity]) -> Proposal:
     chat = annotation_chat(text, bench.labels, bench.style, nested=bench.settings.nested, judged=True)
+    chat = with_shown(chat, bench.settings.examples, bench.labels, bench.style)
     # Here the model must label all that it writes down: rejecting a span is the judge's job.
     annotation = await annotate(bench, "self-annotator", text, chat, 1, entity_table(text, bench.labels))
     if annotation.outcome.status == "failed":

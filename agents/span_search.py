@@ -90,12 +90,12 @@ class SpanSearch:
         """Log-probabilities, with a row per opening and a column per option. Either may repeat."""
         ballot = Ballot(self.chat, tuple(dict.fromkeys(openings)), tuple(dict.fromkeys(options)), closed)
         reply = await self.bench.gateway.ask(ballot)
-        usage = call_step(agent, ballot, reply)["usage"]
-        self.steps.append(
-            {"agent": agent, "openings": len(openings), "options": len(options), "usage": usage}
-        )
+        call = call_step(agent, ballot, reply)
+        step = {"agent": agent, "openings": len(openings), "options": len(options), "usage": call["usage"]}
+        self.steps.append(step)
         answer = reply.answers[0]
         if not answer.received:
+            step["samples"] = call["samples"]
             raise UnansweredError(answer.text)
         rows, columns = map(ballot.openings.index, openings), map(ballot.options.index, options)
         return np.array(json.loads(answer.text))[np.ix_(list(rows), list(columns))]

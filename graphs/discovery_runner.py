@@ -53,6 +53,8 @@ async def run_discovery(
         raise InputError(f"The method {name} does not cluster. Leave out --clusters, or use bridge.")
     if settings.detector == "none" and not (method.asks_llm or settings.given_spans):
         raise InputError(f"The method {name} needs a detector: name one with --set detector=MODEL.")
+    if settings.examples:
+        raise InputError("Discovery takes no examples. Leave out --examples.")
     if not settings.pool:
         raise InputError("Discovery needs sentences to read. Give a --pool of at least 1.")
     corpus = survey(source(), settings, settings.pool)

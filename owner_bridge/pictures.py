@@ -17,7 +17,7 @@ _FEWEST_POINTS_FOR_TSNE = 10
 
 
 def draw_bic_curve(bic_by_k: Mapping[int, float], chosen_k: int, path: Path) -> None:
-    with _axes(path, 6.4, 4) as axes:
+    with png_axes(path, 6.4, 4) as axes:
         tried = sorted(bic_by_k)
         axes.plot(tried, [bic_by_k[k] for k in tried], marker="o", markersize=4)
         axes.axvline(chosen_k, color="tab:red", linestyle="--", linewidth=1)
@@ -36,7 +36,7 @@ def draw_mention_map(
     points = _flattened(vectors[shown], seed)
     names = np.array(type_names, dtype=object)[shown]
     palette = [*colormaps["tab20"].colors[::2], *colormaps["tab20"].colors[1::2], *colormaps["tab20b"].colors]
-    with _axes(path, 9, 7) as axes:
+    with png_axes(path, 9, 7) as axes:
         for rank, (name, _) in enumerate(Counter(names).most_common()):
             members, color = points[names == name], palette[rank % len(palette)]
             axes.scatter(*members.T, s=12, color=color, linewidths=0)
@@ -44,7 +44,7 @@ def draw_mention_map(
                 middle = members[np.linalg.norm(members - np.median(members, axis=0), axis=1).argmin()]
                 box = {"boxstyle": "round,pad=0.2", "facecolor": "white", "edgecolor": color, "alpha": 0.85}
                 offset = {"xytext": (0, 8), "textcoords": "offset points"}
-                axes.annotate(_shortened(name), middle, ha="center", fontsize=9, bbox=box, **offset)
+                axes.annotate(shortened(name), middle, ha="center", fontsize=9, bbox=box, **offset)
         axes.set_title(f"Mentions by type ({len(shown):,} of {len(vectors):,})")
         axes.set_axis_off()
     return dict(zip(shown.tolist(), points.astype(float).round(3).tolist(), strict=True))
@@ -60,22 +60,22 @@ def draw_confusion_matrix(
     rows, columns = _largest(counts.sum(axis=1)), _largest(counts.sum(axis=0))
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     cells = np.ix_(rows, columns)
-    with _axes(path, 3.5 + 0.36 * len(columns), 2.5 + 0.3 * len(rows)) as axes:
+    with png_axes(path, 3.5 + 0.36 * len(columns), 2.5 + 0.3 * len(rows)) as axes:
         if counts.size:
             axes.imshow(shares[cells], cmap="Blues", vmin=0, vmax=1, aspect="auto")
         for (row, column), count in np.ndenumerate(counts[cells]):
             if count:
                 color = "white" if shares[rows[row], columns[column]] > 0.55 else "black"
                 axes.text(column, row, str(count), ha="center", va="center", fontsize=7, color=color)
-        axes.set_yticks(range(len(rows)), [_shortened(gold_types[row] or "(spurious)") for row in rows])
-        column_names = [_shortened(predicted_types[column] or "(missed)") for column in columns]
+        axes.set_yticks(range(len(rows)), [shortened(gold_types[row] or "(spurious)") for row in rows])
+        column_names = [shortened(predicted_types[column] or "(missed)") for column in columns]
         axes.set_xticks(range(len(columns)), column_names, rotation=45, ha="right", rotation_mode="anchor")
         axes.set_ylabel(_axis_title("Gold type", len(rows), len(gold_types)))
         axes.set_xlabel(_axis_title("Predicted type", len(columns), len(predicted_types)))
 
 
 @contextmanager
-def _axes(path: Path, width: float, height: float) -> Iterator[Any]:
+def png_axes(path: Path, width: float, height: float) -> Iterator[Any]:
     from matplotlib import rc_context
     from matplotlib.figure import Figure
 
@@ -105,6 +105,6 @@ def _axis_title(title: str, shown: int, total: int) -> str:
     return title if shown == total else f"{title} (the {shown} largest of {total:,})"
 
 
-def _shortened(name: str) -> str:
+def shortened(name: str) -> str:
     line = " ".join(name.split())
     return line if len(line) <= _LONGEST_NAME else line[: _LONGEST_NAME - 1] + "…"
