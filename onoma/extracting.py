@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Unpack, overload
+from typing import Any, Literal, Unpack, overload
 
 from graphs import estimates
 from graphs.registry import DEFAULT_METHOD, METHODS, load_method
 from graphs.runner import run_method
+from onoma import exporting
 from onoma.options import Labels, Options, given_settings, open_session
 from onoma.sources import Inputs, as_source
 from onoma_core.concurrency import run_blocking
@@ -34,6 +35,13 @@ class Extraction(Sequence[Document]):
 
     def __len__(self) -> int:
         return len(self.documents)
+
+    def to_pandas(self, per: Literal["entity", "document"] = "entity") -> Any:
+        """A DataFrame, as from `onoma.to_pandas`."""
+        return exporting.to_pandas(self.documents, per)
+
+    def _repr_html_(self) -> str:
+        return exporting.highlight(self.documents)._repr_html_()
 
 
 def extract(
@@ -63,7 +71,9 @@ def estimate(
     if chosen.plan is None:
         raise InputError(f"The method {method} gives no estimate. Try a small input, or set --max-tokens.")
     settings = make_settings(**given_settings(options)).with_defaults(chosen.defaults)
-    corpus = survey(as_source(inputs)(), settings, estimates.SENTENCES_TRIED)
+    corpus = survey(
+        as_source(inputs, text_column=options.get("text_column"))(), settings, estimates.SENTENCES_TRIED
+    )
     return estimates.estimate(
         chosen.plan, corpus, load_labels(labels), settings, open_session(options).backend
     )
@@ -74,5 +84,10 @@ async def stream_extraction(
 ) -> RunSummary:
     session, settings = open_session(options), make_settings(**given_settings(options))
     return await run_method(
-        method, as_source(inputs), load_labels(labels), settings, session, on_document=on_document
+        method,
+        as_source(inputs, text_column=options.get("text_column")),
+        load_labels(labels),
+        settings,
+        session,
+        on_document=on_document,
     )

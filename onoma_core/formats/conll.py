@@ -3,15 +3,17 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, chain, islice, pairwise
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import regex
 
 from onoma_core.documents import Document, Entity
 from onoma_core.errors import InputError
+from onoma_core.formats.conll_brackets import is_bracket_column, spans_from_brackets
+from onoma_core.formats.limits import MAX_CHARACTERS, too_long
 
 _SAMPLE_LINES = 2000
-_TAG = regex.compile(r"O|[BIESLUM]-\S.*")
+_TAG = regex.compile(r"O|[BIESLUM]-\S.*", regex.I)
 _CHUNK_TAGS = {"B-NP", "I-NP", "B-VP", "I-VP", "B-NC", "I-NC"}
 _TAG_HEADERS = {"tag", "tags", "label", "labels", "ner", "ner_tag", "ner_tags"}
 
@@ -30,22 +32,22 @@ class _Layout(NamedTuple):
     width: int
     token: int
     tag: int | None
-    bare: bool
+    scheme: Literal["prefixed", "bare", "brackets"] = "prefixed"
 
     def fits(self, cells: Sequence[str]) -> bool:
         if len(cells) != self.width:
             return False
-        return self.tag is None or self.bare or _TAG.fullmatch(cells[self.tag]) is not None
+        return self.tag is None or self.scheme != "prefixed" or bool(_TAG.fullmatch(cells[self.tag]))
 
 
 def looks_like_conll(lines: Iterable[str]) -> bool:
     """Whether the first lines are unmistakably CoNLL: nearly all tagged, some as O and some as entities."""
     rows = _sample_rows(islice(lines, _SAMPLE_LINES))
     layout = _find_layout(rows)
-    if layout.tag is None or layout.bare:
+    if layout.tag is None or layout.scheme == "bare":
         return False
-    tags = [cells[layout.tag] for cells in rows if layout.fits(cells)]
-    return len(tags) >= 0.8 * len(rows) and "O" in tags and len(set(tags)) > 1
+    tags = [cells[layout.tag].upper() for cells in rows if layout.fits(cells)]
+    return len(tags) >= 0.8 * len(rows) and ("O" in tags or "_" in tags) and len(set(tags)) > 1
 
 
 def read_conll(
@@ -59,18 +61,22 @@ def read_conll(
     if gold and rows and layout.tag is None:
         raise InputError(f"{source} has no column of entity tags. Tag each token, like O, B-PER or I-PER.")
     for count, (number, sentence) in enumerate(_sentences(chain(head, lines), layout, source), 1):
+        place = f"{source}, line {number}"
         tags = [cells[layout.tag] for cells in sentence] if gold and layout.tag is not None else []
-        if layout.bare:
+        if layout.scheme == "bare":
             tags = [tag if tag == "O" else f"I-{tag}" for tag in tags]
-        tokens = [cells[layout.token] for cells in sentence]
-        yield f"{source}, line {number}", from_tokens(f"{id_prefix}{count}", tokens, spans_from_tags(tags))
+        spans = spans_from_brackets(tags, place) if layout.scheme == "brackets" else spans_from_tags(tags)
+        document = from_tokens(f"{id_prefix}{count}", [cells[layout.token] for cells in sentence], spans)
+        if len(document.text) > MAX_CHARACTERS:
+            raise too_long(place)
+        yield place, document
 
 
-def from_tokens(document_id: str, tokens: Sequence[str], spans: Iterable[TokenSpan]) -> Document:
+def from_tokens(document_id: str, tokens: Sequence[str], spans: Iterable[tuple[int, int, str]]) -> Document:
     """The document whose text is the tokens joined by spaces."""
     text = " ".join(tokens)
     starts = [0, *accumulate(len(token) + 1 for token in tokens)]
-    offsets = ((starts[span.start], starts[span.end] - 1, span.label) for span in spans)
+    offsets = ((starts[start], starts[end] - 1, label) for start, end, label in spans)
     entities = (Entity(start, end, text[start:end], label) for start, end, label in offsets)
     return Document(document_id, text, tuple(sorted(entities)))
 
@@ -81,7 +87,8 @@ def spans_from_tags(tags: Sequence[str]) -> list[TokenSpan]:
     is_open = False
     for position, tag in enumerate(tags):
         prefix, _, label = tag.partition("-")
-        if is_open and prefix in ("I", "M", "E", "L") and label == spans[-1].label:
+        prefix = prefix.upper()
+        if is_open and prefix in ("I", "M", "E", "L") and label.casefold() == spans[-1].label.casefold():
             spans[-1] = spans[-1]._replace(end=position + 1)
         elif label:
             spans.append(TokenSpan(position, position + 1, label))
@@ -108,7 +115,7 @@ def _sample_rows(lines: Iterable[str]) -> list[list[str]]:
 
 def _find_layout(rows: Sequence[Sequence[str]]) -> _Layout:
     if not rows:
-        return _Layout(0, 0, None, bare=False)
+        return _Layout(0, 0, None)
     width = Counter(map(len, rows)).most_common(1)[0][0]
     columns = list(zip(*(cells for cells in rows if len(cells) == width), strict=True))
     tagged = [n for n, column in enumerate(columns) if _is_tag_column(column)] if width > 1 else []
@@ -117,11 +124,12 @@ def _find_layout(rows: Sequence[Sequence[str]]) -> _Layout:
     # CoNLL-2003 has chunk tags before the entity tags; GermEval has inner entities after them.
     tag = next((n for n in tagged[:-1] if _CHUNK_TAGS.isdisjoint(columns[n])), tagged[-1] if tagged else None)
     bare = tag is None and width > 1 and "O" in columns[-1]
-    if bare:
+    brackets = tag is None and width > 1 and is_bracket_column(columns[-1])
+    if bare or brackets:
         tag = width - 1
     others = [n for n in range(width) if n != tag]
     token = next((n for n in others[:-1] if _holds_words(columns[n])), others[-1])
-    return _Layout(width, token, tag, bare)
+    return _Layout(width, token, tag, "bare" if bare else "brackets" if brackets else "prefixed")
 
 
 def _is_tag_column(column: Sequence[str]) -> bool:

@@ -1,89 +1,163 @@
-"""Reads documents from the files and folders that a user names."""
+"""Reads documents from the files that a user names, whatever their format."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain, islice
 from pathlib import Path
+from typing import Any
+
+import regex
 
 from onoma_core.documents import Document
 from onoma_core.errors import InputError
+from onoma_core.formats import binary_files
+from onoma_core.formats.columns import as_documents, plain_name
 from onoma_core.formats.conll import looks_like_conll, read_conll
-from onoma_core.formats.records import read_jsonl
-from onoma_core.formats.text_files import read_lines, read_text, split_lines
+from onoma_core.formats.delimited import SEPARATORS, delimited_records, names_the_text
+from onoma_core.formats.file_lists import NamedFile, list_files
+from onoma_core.formats.json_files import json_records
+from onoma_core.formats.text_files import File, Piped, open_bytes, read_lines, read_pieces, read_text
 
-_TEXT_SUFFIXES = (".txt", ".md")
-_CONLL_SUFFIXES = (".conll", ".iob", ".iob2", ".bio")
-_SUFFIXES = (*_TEXT_SUFFIXES, ".jsonl", *_CONLL_SUFFIXES, ".tsv")
+_SUFFIXES = {
+    "text": ".txt .text .md .markdown .rst .log",
+    "json": ".json .jsonl .ndjson",
+    "csv": ".csv .tsv",
+    "xlsx": ".xlsx .xlsm",
+    "parquet": ".parquet",
+    "conll": ".conll .iob .iob2 .bio",
+    "pdf": ".pdf",
+    "docx": ".docx",
+    "html": ".html .htm .xhtml",
+}
+FORMAT_OF_SUFFIX = {suffix: kind for kind, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
+_PAGE_READERS = {"pdf": binary_files.read_pdf, "docx": binary_files.read_docx, "html": binary_files.read_html}
+_JSON_START = regex.compile(r'\s*(?:\[\s*)?\{\s*"|\s*\[\s*"')
+_HTML_START = regex.compile(r"\s*<(?:!doctype html|html)", regex.I)
 
 
 def read_documents(
     paths: Sequence[Path], *, gold: bool = False, text_column: str | None = None
 ) -> Iterator[Document]:
     """Streams the documents in order. The input's entities and status are kept only with `gold`."""
-    files = [named_file for path in paths for named_file in _named_files(path)]
-    for path, _ in files:
-        if path.suffix.lower() not in _SUFFIXES:
-            raise _unsupported(path)
-    ids: set[str] = set()
-    for path, name in files:
-        for place, document in _read_file(path, name, f"{name}:" if len(files) > 1 else "", gold=gold):
-            if document.id in ids:
-                raise InputError(
-                    f"{place}: an earlier document also has the id {document.id!r}. Give each record its own "
-                    "id; for files of the same name, pass the folder that holds them all."
-                )
-            ids.add(document.id)
-            yield document
-    if not ids:
-        raise InputError(f"Found no documents in {', '.join(map(str, paths))}. Give a file that holds text.")
+    yield from InputFiles(paths, gold=gold, text_column=text_column).read()
 
 
-def _named_files(path: Path) -> list[tuple[Path, str]]:
-    """The files at a path, each with the name that goes into its documents' ids."""
-    if not path.exists():
-        raise InputError(f"{path} does not exist. Check the path.")
-    if not path.is_dir():
-        return [(path, path.name)]
-    if _is_run(path):
-        raise InputError(f"{path} is a run's folder. To read its results, pass {path / 'entities.jsonl'}.")
-    return [(file, file.relative_to(path).as_posix()) for file in _files_under(path, above=())]
+class InputFiles:
+    """The files are listed once, and pipes copied, so that every `read` gives the same documents."""
+
+    def __init__(self, paths: Sequence[Path], *, gold: bool, text_column: str | None) -> None:
+        self._paths, self._gold, self._text_column = paths, gold, text_column
+        self._files = [(named, _format(named.file, text_column)) for named in list_files(paths)]
+
+    def read(self) -> Iterator[Document]:
+        ids: set[str] = set()
+        for named, kind in self._files:
+            for place, document in self._read_file(named, kind):
+                if document.id in ids:
+                    raise InputError(
+                        f"{place}: an earlier document also has the id {document.id!r}. Name each file "
+                        "once, and give each record its own id, or rename the field to have them numbered."
+                    )
+                ids.add(document.id)
+                yield document
+        if not ids:
+            paths = ", ".join(map(str, self._paths))
+            raise InputError(f"Found no documents in {paths}. Give a file that holds text.")
+
+    def _read_file(self, named: NamedFile, kind: str) -> Iterator[tuple[str, Document]]:
+        file, name = named
+        gold, column = self._gold, self._text_column
+        id_prefix = f"{name}:" if len(self._files) > 1 else ""
+        if kind == "conll":
+            return read_conll(read_lines(file), str(file), id_prefix=id_prefix, gold=gold)
+        if kind == "text" or kind in _PAGE_READERS:
+            if gold:
+                raise _no_entities(file)
+            document = Document(name, read_text(file)) if kind == "text" else _PAGE_READERS[kind](file, name)
+            return iter([(str(file), document)])
+        records = _records(file, kind, column)
+        records = _with_entities(records, file) if gold else records
+        return as_documents(
+            records, file, id_prefix=id_prefix, gold=gold, text_column=column, cells=kind != "json"
+        )
 
 
-def _is_run(folder: Path) -> bool:
-    return (folder / "run.json").is_file()
+def table_records(path: Path, column: str | None = None) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Each row's place and cells, from CSV, TSV, xlsx or Parquet. `column` helps to find the header."""
+    return _records(path, FORMAT_OF_SUFFIX[_suffix(path)], column)
 
 
-def _files_under(folder: Path, above: tuple[Path, ...]) -> Iterator[Path]:
-    real_folder = folder.resolve()
-    if real_folder in above:  # A link back to a parent.
-        return
+def _records(file: File, kind: str, text_column: str | None) -> Iterator[tuple[str, Any]]:
+    if kind == "json":
+        return _unwrapped(json_records(read_pieces(file), file), text_column)
+    if kind == "csv":
+        return delimited_records(file, text_column)
+    if kind == "xlsx":
+        return binary_files.workbook_records(file, text_column)
+    return binary_files.parquet_records(file)
+
+
+def _unwrapped(records: Iterator[tuple[str, Any]], text_column: str | None) -> Iterator[tuple[str, Any]]:
+    """A lone object like {"articles": [...]} stands for its list of records."""
+    head = list(islice(records, 2))
+    if len(head) == 1 and isinstance(whole := head[0][1], dict):
+        lists = [v for v in whole.values() if isinstance(v, list) and v and isinstance(v[0], dict)]
+        is_record = {plain_name(text_column or "text"), "entities"} & set(map(plain_name, whole))
+        if len(lists) == 1 and not is_record:
+            return ((f"{head[0][0]}, record {n}", record) for n, record in enumerate(lists[0], 1))
+    return chain(head, records)
+
+
+def _with_entities(records: Iterator[tuple[str, Any]], file: File) -> Iterator[tuple[str, Any]]:
+    """Entities under another name must not be taken for none."""
+    count, marked = 0, False
+    for place, record in records:
+        count += 1
+        marked = marked or (isinstance(record, Mapping) and "entities" in map(plain_name, record))
+        yield place, record
+    if count and not marked:
+        raise _no_entities(file)
+
+
+def _no_entities(file: File) -> InputError:
+    return InputError(f'{file} has no entities marked. Give CoNLL, or records with a list of "entities".')
+
+
+def _suffix(file: File) -> str:
+    return "" if isinstance(file, Piped) else Path(file.name.lower().removesuffix(".gz")).suffix
+
+
+def _format(file: File, text_column: str | None) -> str:
+    suffix = _suffix(file)
+    if suffix in FORMAT_OF_SUFFIX and suffix not in (".txt", ".tsv"):
+        return FORMAT_OF_SUFFIX[suffix]
+    if not suffix and (kind := _binary_format(file)):
+        return kind
     try:
-        children = sorted(child for child in folder.iterdir() if not child.name.startswith("."))
-    except OSError as error:
-        raise InputError(f"Cannot list {folder}: {error.strerror}. Check its permissions.") from error
-    for child in children:
-        if not child.is_dir():
-            yield child
-        elif not _is_run(child):
-            yield from _files_under(child, (*above, real_folder))
-
-
-def _read_file(path: Path, name: str, id_prefix: str, *, gold: bool) -> Iterator[tuple[str, Document]]:
-    suffix = path.suffix.lower()
-    if suffix == ".jsonl":
-        return read_jsonl(read_lines(path), str(path), id_prefix=id_prefix, gold=gold)
-    if suffix in _CONLL_SUFFIXES:
-        return read_conll(read_lines(path), str(path), id_prefix=id_prefix, gold=gold)
-    text = read_text(path)
-    if suffix != ".md" and looks_like_conll(split_lines(text)):
-        return read_conll(split_lines(text), str(path), id_prefix=id_prefix, gold=gold)
-    if suffix not in _TEXT_SUFFIXES:
-        raise _unsupported(path)
-    if gold:
-        raise InputError(f"{path} is plain text, with no entities marked. Give a JSONL or CoNLL file.")
-    return iter([(str(path), Document(name, text))])
-
-
-def _unsupported(path: Path) -> InputError:
-    return InputError(
-        f"Cannot read the format of {path}. Leave it out, or save it as text ({', '.join(_TEXT_SUFFIXES)}), "
-        f"JSON Lines (.jsonl) or CoNLL ({', '.join(_CONLL_SUFFIXES)})."
+        start = next(read_pieces(file), "")
+    except InputError:
+        if suffix in ("", ".txt", ".tsv"):
+            raise
+        start = ""
+    lines = regex.split(r"\r\n?|\n", start, maxsplit=2000)[:2000]
+    if not suffix and (_JSON_START.match(start) or _HTML_START.match(start)):
+        return "json" if _JSON_START.match(start) else "html"
+    if looks_like_conll(lines):
+        return "conll"
+    if suffix == ".txt":  # Excel saves its "Unicode text" under this suffix.
+        return "csv" if names_the_text(lines[0], "\t", text_column) else "text"
+    if not suffix:
+        return "csv" if text_column or names_the_text(lines[0], SEPARATORS, None) else "text"
+    if suffix == ".tsv":
+        return "csv"
+    raise InputError(
+        f"Cannot read the format of {file}. Leave it out, as with a glob like 'folder/**/*.txt', "
+        f"or save it as one of {', '.join(suffixes.split()[0] for suffixes in _SUFFIXES.values())}."
     )
+
+
+def _binary_format(file: File) -> str | None:
+    with open_bytes(file) as content:
+        start = content.read(4)
+        if start == b"PK\x03\x04":
+            return "docx" if b"word/document" in content.read() else "xlsx"
+    return {b"%PDF": "pdf", b"PAR1": "parquet"}.get(start)

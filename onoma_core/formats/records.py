@@ -8,8 +8,9 @@ import regex
 
 from onoma_core.documents import Document, Entity, Status
 from onoma_core.errors import InputError
+from onoma_core.formats.limits import MAX_CHARACTERS, check_nesting, too_long
 
-_OWN_FIELDS = ("id", "text", "status", "reason", "entities")
+OWN_FIELDS = ("id", "text", "status", "reason", "entities")
 _SURROGATE = regex.compile(r"\p{Cs}")
 # Other programs take the first three for line ends, and UTF-8 cannot hold a surrogate.
 _UNSAFE_IN_A_LINE = regex.compile(r"[\x85\u2028\u2029\p{Cs}]")
@@ -24,7 +25,7 @@ def to_record(document: Document) -> dict[str, Any]:
         {"start": e.start, "end": e.end, "text": e.text, "label": e.label, "score": e.score}
         for e in document.entities
     ]
-    return record | {key: value for key, value in document.meta.items() if key not in _OWN_FIELDS}
+    return record | {key: value for key, value in document.meta.items() if key not in OWN_FIELDS}
 
 
 def from_record(record: object, place: str, default_id: str, *, gold: bool) -> Document:
@@ -36,6 +37,10 @@ def from_record(record: object, place: str, default_id: str, *, gold: bool) -> D
     text, given_id = record["text"], record.get("id")
     if not isinstance(text, str):
         raise InputError(f'{place}: "text" is {text!r:.60}. Give a string, or remove the record.')
+    if len(text) > MAX_CHARACTERS:
+        raise too_long(place)
+    if isinstance(given_id, float) and given_id.is_integer():
+        given_id = int(given_id)
     if given_id is not None and type(given_id) not in (str, int):
         raise InputError(f'{place}: "id" is {given_id!r:.60}. Give a string or a whole number.')
     document_id = default_id if given_id in (None, "") else str(given_id)
@@ -44,12 +49,16 @@ def from_record(record: object, place: str, default_id: str, *, gold: bool) -> D
             f"{place} holds half a character, {half.group()!a} (a lone surrogate), at offset {half.start()}. "
             "Remove it, or restore the character that was cut."
         )
-    meta = {key: value for key, value in record.items() if key not in _OWN_FIELDS}
+    meta = {key: value for key, value in record.items() if key not in OWN_FIELDS}
+    if meta:
+        check_nesting(meta, place)
     if not gold:
         return Document(document_id, text, meta=meta)
 
     status, reason = record.get("status", "ok"), record.get("reason")
     listed = record.get("entities", [])
+    if listed is None and status == "failed":
+        listed = []
     if status not in get_args(Status):
         raise InputError(f'{place}: "status" is {status!r:.60}. Use one of {", ".join(get_args(Status))}.')
     if reason is not None and not isinstance(reason, str):
@@ -68,24 +77,19 @@ def json_line(value: object) -> str:
     return line + "\n"
 
 
-def read_jsonl(
-    lines: Iterable[str], source: str, *, id_prefix: str = "", gold: bool
-) -> Iterator[tuple[str, Document]]:
-    """Each record's place and document. Blank lines are skipped."""
-    # Joining files leaves the byte order mark of each at the start of a line.
-    stripped = (line.removeprefix("\ufeff").strip() for line in lines)
-    filled = ((number, line) for number, line in enumerate(stripped, 1) if line)
+def read_jsonl(lines: Iterable[str], source: str, *, gold: bool) -> Iterator[tuple[str, Document]]:
+    """Each place and document of a file in Onoma's own form. Blank lines are skipped."""
+    filled = ((number, line) for number, line in enumerate(lines, 1) if line.strip())
     for count, (number, line) in enumerate(filled, 1):
         place = f"{source}, line {number}"
         try:
-            # pandas users write NaN for an empty cell, and other readers of our output would reject it.
-            record = json.loads(line, parse_constant=lambda _: None)
+            record = json.loads(line)
         except (ValueError, RecursionError) as error:
             cause = getattr(error, "msg", error)
             raise InputError(
                 f"{place} is not valid JSON ({cause}). Write one whole object a line."
             ) from error
-        yield place, from_record(record, place, f"{id_prefix}{count}", gold=gold)
+        yield place, from_record(record, place, str(count), gold=gold)
 
 
 def _entity(item: object, text: str, place: str) -> Entity:

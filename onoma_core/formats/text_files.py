@@ -1,58 +1,123 @@
-"""Turns a file's bytes into text, with its line ends left as they are."""
+"""Turns a file's bytes into text: gzipped or not, in UTF-8, UTF-16 or Windows-1252, and of any size."""
 
+import gzip
 import io
+import shutil
+import tempfile
+import weakref
+import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import IO, Any
 
 import charset_normalizer
+import regex
 
 from onoma_core.errors import InputError
+from onoma_core.formats.limits import MAX_CHARACTERS, MAX_RECORD_CHARACTERS, too_long
 
-_STREAM_FROM_MEGABYTES = 4
+_BLOCK = 1 << 18
+# Any bytes pass for Windows-1252. These would be Cyrillic, Greek or Chinese, or UTF-8 with a damaged part.
+_NOT_WESTERN = regex.compile(rb"([\xa1-\xff])(?!\1)[\xa1-\xff]{4}|\xc3[\xa1-\xbc]|\xe2\x80[\x93-\xa6]")
 
 
-def read_text(path: Path) -> str:
-    """The text of a file in UTF-8, UTF-16 or Windows-1252."""
+class Piped:
+    """What came through a pipe, kept in a temporary file because inputs are read more than once."""
+
+    def __init__(self, stream: IO[bytes], name: str) -> None:
+        self.name = name
+        with tempfile.NamedTemporaryFile(prefix="onoma-", delete=False) as copy:
+            self._path = Path(copy.name)
+            weakref.finalize(self, self._path.unlink, missing_ok=True)
+            shutil.copyfileobj(stream, copy)
+
+    def open(self, mode: str) -> IO[Any]:
+        return self._path.open(mode)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+File = Path | Piped
+
+
+@contextmanager
+def open_bytes(file: File) -> Iterator[Any]:
     try:
-        content = path.read_bytes()
+        with file.open("rb") as content:
+            is_gzip = content.peek(2).startswith(b"\x1f\x8b")  # type: ignore[attr-defined]
+            yield gzip.GzipFile(fileobj=content) if is_gzip else content
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise InputError(f"{file} is a damaged gzip file ({error}). Copy or compress it again.") from error
     except OSError as error:
-        raise _unreadable(path, error) from error
+        cause = error.strerror or error
+        raise InputError(f"Cannot read {file}: {cause}. Check the path and its permissions.") from error
+
+
+def read_text(file: File, legacy_encoding: str = "cp1252") -> str:
+    """The whole text, with its line ends left as they are."""
+    pieces: list[str] = []
+    for piece in read_pieces(file, legacy_encoding):
+        pieces.append(piece)
+        if (len(pieces) - 1) * _BLOCK + len(piece) > MAX_CHARACTERS:
+            raise too_long(file)
+    return "".join(pieces)
+
+
+def read_pieces(file: File, legacy_encoding: str = "cp1252") -> Iterator[str]:
+    with _open_text(file, "", legacy_encoding) as text:
+        yield from iter(lambda: text.read(_BLOCK), "")
+
+
+def read_lines(file: File, *, newline: str | None = None) -> Iterator[str]:
+    """The lines, split at LF, CRLF and CR only. `newline` is as for `open`."""
+    with _open_text(file, newline, "cp1252") as text:
+        for number, line in enumerate(iter(lambda: text.readline(MAX_RECORD_CHARACTERS + 1), ""), 1):
+            if len(line) > MAX_RECORD_CHARACTERS:
+                raise too_long(f"{file}, line {number}")
+            yield line
+
+
+@contextmanager
+def _open_text(file: File, newline: str | None, legacy_encoding: str) -> Iterator[IO[str]]:
+    with open_bytes(file) as content:
+        encoding = _encoding(_telling_block(content), legacy_encoding)
+        if encoding is None:
+            raise InputError(
+                f"{file} is binary, holds NUL characters, or is in an encoding other than UTF-8, "
+                "UTF-16 with a byte order mark, and Windows-1252. Save it as UTF-8 text."
+            )
+        content.seek(0)
+        try:
+            with io.TextIOWrapper(content, encoding, newline=newline) as text:
+                yield text
+        except UnicodeDecodeError as error:
+            raise InputError(f"{file} changes its encoding part of the way. Save it as UTF-8.") from error
+
+
+def _telling_block(content: IO[bytes]) -> bytes:
+    """The first block that is not plain ASCII, up to the end of a character."""
+    while block := bytearray(content.read(_BLOCK)):
+        if not block.isascii() or 0 in block:
+            while not block[-2:].isascii() and len(block) < MAX_CHARACTERS and (more := content.read(2)):
+                block += more
+            return bytes(block)
+    return b""
+
+
+def _encoding(sample: bytes, legacy_encoding: str) -> str | None:
+    if not sample:
+        return "utf_8"
     # The library scores how much text looks like prose. That must neither reject text full of
-    # symbols nor put Windows-1252 ahead of valid Unicode.
+    # symbols nor put a legacy encoding ahead of valid Unicode.
     readings = charset_normalizer.from_bytes(
-        content,
-        cp_isolation=["utf_8", "utf_16", "cp1252"],
+        sample,
+        cp_isolation=["utf_8", "utf_16", legacy_encoding],
         threshold=float("inf"),
         preemptive_behaviour=False,
     )
-    decoded = min(readings, key=lambda reading: reading.encoding == "cp1252", default=None)
-    if decoded is None or "\0" in (text := str(decoded)):
-        raise InputError(
-            f"{path} is binary, or in an encoding that Onoma does not read. Save it as UTF-8 text."
-        )
-    return text
-
-
-def read_lines(path: Path) -> Iterator[str]:
-    """The lines of a file, split at LF, CRLF and CR only. A large file is streamed, and must be UTF-8."""
-    try:
-        if path.stat().st_size < _STREAM_FROM_MEGABYTES * 1_000_000:
-            yield from split_lines(read_text(path))
-        else:
-            with path.open(encoding="utf-8-sig") as lines:
-                yield from lines
-    except OSError as error:
-        raise _unreadable(path, error) from error
-    except UnicodeDecodeError as error:
-        raise InputError(
-            f"{path} is over {_STREAM_FROM_MEGABYTES} MB and is not UTF-8. Save it as UTF-8 text."
-        ) from error
-
-
-def split_lines(text: str) -> Iterator[str]:
-    """Unlike `str.splitlines`, this does not split at U+2028, which a JSON string may hold."""
-    return io.StringIO(text, newline=None)
-
-
-def _unreadable(path: Path, error: OSError) -> InputError:
-    return InputError(f"Cannot read {path}: {error.strerror}. Check the path and its permissions.")
+    best = min(readings, key=lambda reading: not reading.encoding.startswith("utf"), default=None)
+    if best is None or "\0" in str(best) or (best.encoding == "cp1252" and _NOT_WESTERN.search(sample)):
+        return None
+    return "utf_8_sig" if best.encoding == "utf_8" else best.encoding

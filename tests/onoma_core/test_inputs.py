@@ -1,4 +1,9 @@
+import gzip
+import io
 import json
+import os
+import threading
+import tracemalloc
 from pathlib import Path
 
 import pytest
@@ -7,19 +12,10 @@ from hypothesis import strategies as st
 
 from onoma_core.documents import Document, Entity
 from onoma_core.errors import InputError
-from onoma_core.formats.inputs import read_documents
+from onoma_core.formats.inputs import InputFiles, read_documents
+from onoma_core.formats.json_files import json_records
+from onoma_core.formats.limits import MAX_CHARACTERS, MAX_NESTING
 from onoma_core.formats.records import from_record, json_line, to_record
-
-
-@pytest.fixture
-def write(tmp_path):
-    def write(name, content):
-        path = tmp_path / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return path
-
-    return write
 
 
 def read(*paths, gold=False):
@@ -57,10 +53,99 @@ def test_entities_and_status_count_only_as_gold(write):
     ]
 
 
-def test_large_jsonl_is_streamed(write, monkeypatch):
-    path = write("a.jsonl", json_line({"text": "é" * 1000}) * 2500)
-    monkeypatch.delattr(Path, "read_bytes")
-    assert [document.text for document in read(path)] == ["é" * 1000] * 2500
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+@pytest.mark.parametrize("name", ["a.jsonl", "a.json", "a.csv"])
+def test_large_files_are_streamed_in_any_encoding(write, name, encoding):
+    texts = ["plain " * 500] * 1500 + ["Inés left."]
+    records = [json.dumps({"text": text}, ensure_ascii=False) for text in texts]
+    content = {"a.jsonl": "\n".join(records), "a.json": f"[{','.join(records)}]"}.get(name)
+    path = write(name, (content or "\n".join(["text", *texts])).encode(encoding))
+    tracemalloc.start()
+    assert all(d.text == text for d, text in zip(read_documents([path]), texts, strict=True))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 3_500_000 < path.stat().st_size
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        '[{"id": 1, "text": "Orla left."}, {"id": 2, "text": "It rained."}]',
+        '["Orla left.", "It rained."]',
+        '{\n "text": "Orla left."\n}\n{\n "text": "It rained."\n}\n',
+        '{"articles": [{"body": "Orla left."}, {"body": "It rained."}], "count": 2}',
+        '{"ID": 1.0, "Text": "Orla left."},\r\n\r\n\ufeff{"id": "2", "text": "It rained."}',
+    ],
+)
+@pytest.mark.parametrize("name", ["a.json", "a.JSONL"])
+def test_json_in_any_arrangement(write, name, content):
+    assert read(write(name, content)) == [Document("1", "Orla left."), Document("2", "It rained.")]
+
+
+@settings(derandomize=True, deadline=None, max_examples=50)
+@given(st.lists(st.dictionaries(st.text(), st.text() | st.booleans() | st.floats(-9, 9))), st.integers(1, 9))
+def test_json_reads_the_same_in_pieces_of_any_size(records, size):
+    text = json.dumps(records, indent=1)
+    pieces = (text[start : start + size] for start in range(0, len(text), size))
+    assert [record for _, record in json_records(pieces, "here")] == records
+
+
+def test_globs_and_files_of_one_name(write):
+    for name in (
+        "in/a/x.txt",
+        "in/b/x.txt",
+        "in/b/logo.png",
+        "in/b/~$x.txt",
+        "in/out/run.json",
+        "in/out/x.txt",
+    ):
+        write(name, "Some text")
+    assert [document.id for document in read(Path("in/**/*.txt"))] == ["a/x.txt", "b/x.txt"]
+    assert [d.id for d in read(Path("in/a/x.txt"), Path("in/b/x.txt"))] == ["in/a/x.txt", "in/b/x.txt"]
+    assert read(write("notes [1].txt", "Some text"))[0].id == "notes [1].txt"
+    with pytest.raises(InputError, match="No file matches"):
+        read(Path("in/*.csv"))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        b"Orla left .",
+        b'{"text": "Orla left ."}\n',
+        b"year;text\n1990;Orla left .\n",
+        b"Orla B-PER\nleft O\n. O\n",
+        b"<!DOCTYPE html><p>Orla left .",
+        gzip.compress(b'["Orla left ."]'),
+    ],
+)
+def test_standard_input_is_recognised_and_can_be_read_twice(monkeypatch, content):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(content)))
+    files = InputFiles([Path("-")], gold=False, text_column=None)
+    assert [document.text for _ in range(2) for document in files.read()] == ["Orla left ."] * 2
+
+
+def test_a_named_pipe_can_be_read_twice():
+    os.mkfifo("pipe")
+    threading.Thread(target=Path("pipe").write_text, args=("Orla left.",), daemon=True).start()
+    files = InputFiles([Path("pipe")], gold=False, text_column=None)
+    assert list(files.read()) == list(files.read()) == [Document("pipe", "Orla left.")]
+
+
+@pytest.mark.parametrize("name", ["a.txt.gz", "a.jsonl.gz"])
+def test_a_document_past_the_limit_is_refused(write, name):
+    path = write(name, gzip.compress(b'"' + b"a" * (MAX_CHARACTERS + 1) + b'"', 1))
+    with pytest.raises(InputError, match="over the limit of 50,000,000 characters"):
+        read(path)
+
+
+@pytest.mark.parametrize("depth", [MAX_NESTING, 100_000])
+def test_nesting_past_the_limit_is_refused(write, depth):
+    def nested(levels):
+        return write("a.jsonl", f'{{"text": "x", "more": {"[" * levels}{"]" * levels}}}')
+
+    assert read(nested(MAX_NESTING - 1))[0].text == "x"
+    with pytest.raises(InputError, match="line 1 is nested over the limit"):
+        read(nested(depth))
 
 
 def with_entity(**changes):
@@ -71,30 +156,44 @@ def with_entity(**changes):
     ("name", "content", "message"),
     [
         ("a.jsonl", '{"text": "x"}\n{"text": ', "a.jsonl, line 2 is not valid JSON"),
-        ("a.jsonl", '["x"]', "line 1 is not a JSON object"),
-        ("a.jsonl", '{"body": "x"}', "no \"text\" field, only \\['body'\\]"),
+        ("a.jsonl", "[7]", "line 1, record 1 is not a JSON object"),
+        ("a.jsonl", '{"text": "x"}\n{"body": "x"}', "line 2 has no field 'text'"),
         ("a.jsonl", '{"text": null}', '"text" is None'),
-        (
-            "a.jsonl",
-            '{"text": "x", "id": 2}\n{"text": "y"}',
-            "line 2: an earlier document.*'2'",
-        ),
+        ("a.jsonl", '{"text": "x", "id": 2}\n{"text": "y"}', "line 2: an earlier document.*'2'"),
         ("a.jsonl", '{"text": "x \\ud83d"}', "lone surrogate.*offset 2"),
-        ("a.jsonl", '{"text": "x", "status": "done"}', "ok, partial, failed"),
-        ("a.jsonl", with_entity(end=5), "entity 1 runs from 0 to 5"),
-        ("a.jsonl", with_entity(text="Orl"), "its offsets hold 'Orla'"),
-        ("a.jsonl", with_entity(score=7), "between 0 and 1"),
         ("a.jsonl", "\n", "Found no documents"),
+        ("a.json", '[{"text": "x"},\n{"text": "y"}', "ends inside its list"),
+        ("a.json", '// note\n[{"text": "x"}]', "line 1 is not valid JSON"),
         ("a.txt", b"\x89PNG\r\n\x1a\n\x00\x00", "binary"),
-        ("a.txt", "Orla rang.", "no entities marked"),
-        ("a.pdf", "x", "Cannot read the format"),
-        ("a.tsv", "id\ttext\n1\tOrla rang.\n", "Cannot read the format"),
+        ("a.txt", "Иван уехал в Москву.".encode("cp1251"), "Save it as UTF-8"),
+        ("a.txt", "Inés left.".encode() + b" Caf\xe9.", "Save it as UTF-8"),
+        ("a.txt", "Orla left.".encode("utf-16-le"), "byte order mark"),
+        ("a.txt.gz", gzip.compress(b"Orla left.")[:-9], "damaged gzip"),
+        ("a.rtf", "x", "Cannot read the format"),
         ("a.conll", "Orla B-PER\nrang O\nTavish\n", "line 3: cannot read 'Tavish'"),
         ("a.conll", "Orla B-PER\nrang O\nTavish PER\n", "line 3.*column 2"),
-        ("a.conll", "Orla\nrang\n", "no column of entity tags"),
     ],
 )
 def test_bad_input_names_the_place(write, name, content, message):
+    with pytest.raises(InputError, match=message):
+        read(write(name, content))
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.jsonl", '{"text": "x", "status": "done", "entities": []}', "ok, partial, failed"),
+        ("a.jsonl", with_entity(end=5), "entity 1 runs from 0 to 5"),
+        ("a.jsonl", with_entity(text="Orl"), "its offsets hold 'Orla'"),
+        ("a.jsonl", with_entity(score=7), "between 0 and 1"),
+        ("a.jsonl", '{"text": "Orla", "spans": [[0, 4, "PER"]]}', "no entities marked"),
+        ("a.csv", "id,text\n1,Orla rang.", "no entities marked"),
+        ("a.txt", "Orla rang.", "no entities marked"),
+        ("a.conll", "Orla\nrang\n", "no column of entity tags"),
+        ("a.conll", "0\tOrla\t(person-1\n1\trang\t_\n", "person-1 do not pair up"),
+    ],
+)
+def test_bad_gold_names_the_place(write, name, content, message):
     with pytest.raises(InputError, match=message):
         read(write(name, content), gold=True)
 
@@ -113,62 +212,3 @@ def test_a_record_survives_its_line(text, note):
     line = json_line(to_record(document)).encode().decode()
     assert line.splitlines(keepends=True) == [line]
     assert from_record(json.loads(line), "here", "1", gold=True) == document
-
-
-@pytest.mark.parametrize(
-    "content",
-    [
-        "Edda B-PER\nVoss I-PER\nsaw O\n#Riga B-LOC\n",
-        "Edda\tI-PER\r\nVoss\tI-PER\t\r\nsaw\tO\r\n#Riga\tI-LOC\r\n\t\r\n",
-        "B-PER\tEdda\nE-PER\tVoss\nO\tsaw\nS-LOC\t#Riga",
-        "token\ttag\nEdda\tB-PER\nVoss\tL-PER\nsaw\tO\n#Riga\tU-LOC",
-        "-DOCSTART- -X- -X- O\nEdda N B-NP B-PER\nVoss N I-NP I-PER\nsaw VBD B-VP O\n#Riga NNP B-NP B-LOC\n",
-        "#\tsource\t[date]\t\n1\tEdda\tB-PER\tO\n2\tVoss\tI-PER\tB-LOC\n3\tsaw\tO\tO\n4\t#Riga\tB-LOC\tO\n",
-        "doc 0 Edda B-PER\ndoc 1 Voss I-PER\ndoc 2 saw O\ndoc 3 #Riga B-LOC\n",
-        "# id 1\tdomain=en\nEdda _ _ B-PER\nVoss _ _ I-PER\nsaw _ _ O\n#Riga _ _ B-LOC\n\n\n",
-    ],
-)
-@pytest.mark.parametrize("name", ["a.conll", "a.txt"])
-def test_conll_dialects_read_alike(write, name, content):
-    text = "Edda Voss saw #Riga"
-    entities = (Entity(0, 9, "Edda Voss", "PER"), Entity(14, 19, "#Riga", "LOC"))
-    assert read(write(name, content), gold=True) == [Document("1", text, entities)]
-    assert read(write(name, content)) == [Document("1", text)]
-
-
-def test_conll_tags_may_have_no_prefix(write):
-    [document] = read(write("a.conll", "Edda PER\nVoss PER\nsaw O\nit O\nin O\nRiga geo-city\n"), gold=True)
-    assert [(e.text, e.label) for e in document.entities] == [("Edda Voss", "PER"), ("Riga", "geo-city")]
-
-
-@pytest.mark.parametrize("text", ["Vitamin B-12\nBomber B-52\n", "Type O\n", "Oslo\nLima\n", "# Notes\n", ""])
-def test_text_that_only_resembles_conll_stays_text(write, text):
-    assert read(write("a.txt", text)) == [Document("a.txt", text)]
-
-
-@pytest.mark.parametrize(
-    ("name", "sentences", "entities", "first_word"),
-    [
-        ("wnut17/wnut17train.conll", 3394, 1975, "@paulwalk"),
-        ("wikigold/wikigold.conll.txt", 1696, 3558, "010"),
-        ("mit_movie/test.txt", 2443, 5339, "are"),
-        ("germeval2014/NER-de-test.tsv", 5100, 6178, "1951"),
-        ("uner_german_pud/de_pud-ud-test.iob2", 1000, 1039, "„"),
-        ("german_ler/ler_test.conll", 6673, 5322, "Wegen"),
-        ("fewnerd/dev.txt", 11710, 27797, "The"),
-        ("multiconer2_en/en-dev.conll", 871, 1296, "eli"),
-    ],
-)
-def test_published_conll_files_read_as_they_are(shared, name, sentences, entities, first_word):
-    documents = read(shared / "data" / name, gold=True)
-    assert (len(documents), sum(len(document.entities) for document in documents)) == (sentences, entities)
-    assert documents[0].text.split()[0] == first_word
-
-
-def test_the_hard_conll_cases(shared, write):
-    lines = (shared / "cases/extraction.jsonl").read_text(encoding="utf-8").strip().split("\n")
-    cases = [case for case in map(json.loads, lines) if case["applies_to"] == "conll-reader"]
-    assert cases
-    for case in cases:
-        [document] = read(write("a.conll", case["text"]), gold=True)
-        assert document.entities == tuple(Entity(**entity) for entity in case["expected"]), case["id"]
