@@ -7,7 +7,7 @@ import msgspec
 from onoma.viewer.stored_run import StoredRun, file_of_run
 from onoma_core.documents import Document, Span
 from onoma_core.errors import InputError
-from onoma_core.runs.reviews import REVIEWS, Action, Decision, Mark, Review
+from onoma_core.runs.reviews import REVIEWS, Action, Mark, Review
 
 
 class Edit(msgspec.Struct, forbid_unknown_fields=True):
@@ -29,11 +29,9 @@ class Reviewer:
     def state(self) -> dict[str, Any]:
         """The reviewed documents, and how many decisions were made on texts that the run no longer has."""
         self._review.refresh()
-        numbers = self._numbers()
-        reviewed = [self._shown(number, None) for number in numbers.values()]
-        documents = (self._run.documents[number].as_document(Span(0, 0)) for number in numbers.values())
-        current = sum(len(self._review.history(document)) for document in documents)
-        return {"documents": reviewed, "set_aside": len(self._review.decisions) - current}
+        in_force = self._in_force()
+        reviewed = [self._shown(number, None) for number in dict.fromkeys(in_force.values())]
+        return {"documents": reviewed, "set_aside": len(self._review.decisions) - len(in_force)}
 
     def edit(self, edit: Edit) -> dict[str, Any]:
         self._review.refresh()
@@ -59,21 +57,22 @@ class Reviewer:
     def undo(self) -> dict[str, Any]:
         """Takes back the last decision that is in force, from whichever sitting."""
         self._review.refresh()
-        numbers = self._numbers()
-        for decision in reversed(self._review.decisions.values()):
-            if decision.document in numbers and self._holds(decision, numbers[decision.document]):
-                self._review.undo(decision)
-                return self._shown(numbers[decision.document], decision.sentence) | {
-                    "undone": decision.action
-                }
-        raise InputError("There is nothing to undo.")
+        in_force = self._in_force()
+        last = next((d for d in reversed(self._review.decisions.values()) if d.id in in_force), None)
+        if last is None:
+            raise InputError("There is nothing to undo.")
+        self._review.undo(last)
+        return self._shown(in_force[last.id], last.sentence) | {"undone": last.action}
 
-    def _holds(self, decision: Decision, number: int) -> bool:
-        return decision in self._review.history(self._run.documents[number].as_document(Span(0, 0)))
-
-    def _numbers(self) -> dict[str, int]:
+    def _in_force(self) -> dict[str, int]:
+        """The place of the document that each decision was made on, if the run still has it."""
         decided = {decision.document for decision in self._review.decisions.values()}
-        return {d.id: number for number, d in enumerate(self._run.documents) if d.id in decided}
+        return {
+            decision.id: number
+            for number, stored in enumerate(self._run.documents)
+            if stored.id in decided
+            for decision in self._review.history(Document(stored.id, stored.text))
+        }
 
     def _checked(self, edit: Edit) -> Document:
         stored, sentence = self._run.document(edit.document), edit.sentence

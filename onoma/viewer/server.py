@@ -95,6 +95,7 @@ def listen(port: int) -> socket.socket:
 
 
 def make_server(workspace: Workspace) -> uvicorn.Server:
+    workspace.run.packed  # noqa: B018 (made now, while the browser starts)
     config = uvicorn.Config(make_app(workspace), log_level="warning", ws="none", lifespan="off")
     return uvicorn.Server(config)
 

@@ -17,7 +17,7 @@ from onoma_core.errors import InputError
 
 # The page unpacks one pack of traces at a time. Their prompts repeat, so a pack shrinks many times over.
 _DOCUMENTS_PER_PACK = 100
-_LINKED = re.compile(r'<link rel="stylesheet" href="(.+?)">\n|<script type="module".*</script>\n')
+_LINKED = re.compile(r'<link rel="stylesheet" href="(.+?)">\n|<(?:link rel="preload"|script).*\n')
 
 
 def write_page(workspace: Workspace, out: Path, *, traces: bool) -> None:
@@ -52,9 +52,7 @@ def _page(data: dict[str, Any]) -> str:
     html = _source("index.html")
     style = "".join(_source(name) for name in _LINKED.findall(html) if name)
     # A module in a data: address has no folder, so the modules find each other by name, through the map.
-    modules = {
-        file.name: _source(file.name).replace('from "./', 'from "') for file in sorted(PAGE.glob("*.js"))
-    }
+    modules = {file.name: _source(file.name).replace('"./', '"') for file in sorted(PAGE.glob("*.js"))}
     imports = {
         name: f"data:text/javascript;base64,{_base64(code.encode())}" for name, code in modules.items()
     }

@@ -25,7 +25,7 @@ class StoredEntity(msgspec.Struct, gc=False):
     score: float = 1.0
 
 
-class StoredDocument(msgspec.Struct, gc=False, omit_defaults=True):
+class StoredDocument(msgspec.Struct, gc=False):
     """`disputed` holds the spans on which a tagger and the LLM differ, if that is what the field is."""
 
     id: str
@@ -98,7 +98,29 @@ class StoredRun:
             **{field: self.record.get(field) for field in _SHOWN_FIELDS},
         }
 
-    def cuts(self) -> dict[int, list[Span]]:
+    @cached_property
+    def packed(self) -> msgspec.Raw:
+        """The documents as JSON columns, which a browser parses far sooner than objects. See run.js."""
+        documents, numbers = self.documents, {label: n for n, label in enumerate(self.labels)}
+        entities = [entity for document in documents for entity in document.entities]
+        columns = {
+            "ids": [document.id for document in documents],
+            "texts": [document.text for document in documents],
+            "counts": [len(document.entities) for document in documents],
+            "starts": [entity.start for entity in entities],
+            "ends": [entity.end for entity in entities],
+            "labels": [numbers[entity.label] for entity in entities],
+            "scores": [entity.score for entity in entities],
+            "rare": {
+                number: {"status": d.status, "reason": d.reason, "disputed": d.disputed}
+                for number, d in enumerate(documents)
+                if d.status != "ok" or d.disputed
+            },
+            "cuts": self._cuts(),
+        }
+        return msgspec.Raw(msgspec.json.encode(columns))
+
+    def _cuts(self) -> dict[int, list[Span]]:
         """The sentences of each document that may have several, as the agents saw them."""
         stored = self.record.get("all_settings") or {}
         settings = Settings(**{name: stored[name] for name in ("split", "max_chars") if name in stored})

@@ -18,9 +18,27 @@ class _Vote(msgspec.Struct, gc=False):
     end: int
     labels: dict[str, int]
 
+    def proposal(self, voters: int) -> StoredEntity:
+        label = max(self.labels, key=self.labels.__getitem__, default="")
+        return StoredEntity(self.start, self.end, label, round(sum(self.labels.values()) / max(voters, 1), 3))
+
+
+class _Candidate(msgspec.Struct, gc=False):
+    """Older runs give no `span`."""
+
+    text: str
+    label: str
+    score: float
+    kept: bool
+    span: tuple[int, int] | None = None
+
+    def proposal(self, sentence: str) -> StoredEntity:
+        start = self.span[0] if self.span else max(sentence.find(self.text), 0)
+        return StoredEntity(start, start + len(self.text), self.label, self.score)
+
 
 class _Step(msgspec.Struct, gc=False):
-    candidates: list[StoredEntity] | None = None
+    candidates: list[_Candidate] | None = None
     votes: list[_Vote] | None = None
     voters: int = 1
 
@@ -35,6 +53,7 @@ class _Head(msgspec.Struct, gc=False):
 
 
 class _Trace(_Head):
+    text: str = ""
     entities: list[StoredEntity] = []
     steps: list[_Step] = []
 
@@ -43,7 +62,8 @@ class _Trace(_Head):
         won = {(entity.start, entity.end) for entity in self.entities}
         for step in reversed(self.steps):
             if step.candidates is not None or step.votes is not None:
-                weighed = step.candidates or [_proposal(vote, step.voters) for vote in step.votes or []]
+                weighed = [c.proposal(self.text) for c in step.candidates or () if not c.kept]
+                weighed += [vote.proposal(step.voters) for vote in step.votes or ()]
                 return [
                     StoredEntity(self.start + e.start, self.start + e.end, e.label, e.score)
                     for e in weighed
@@ -120,8 +140,3 @@ def _decoded(line: bytes) -> _Trace:
     except msgspec.ValidationError:
         # Another method may mean something else by "votes" or "candidates".
         return _Trace(*msgspec.structs.astuple(_HEADS.decode(line)))
-
-
-def _proposal(vote: _Vote, voters: int) -> StoredEntity:
-    label = max(vote.labels, key=vote.labels.__getitem__, default="")
-    return StoredEntity(vote.start, vote.end, label, round(sum(vote.labels.values()) / max(voters, 1), 3))

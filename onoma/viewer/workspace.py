@@ -26,7 +26,7 @@ class Workspace:
         self.other = StoredRun(compare) if compare else None
         self._theirs = counterparts(self.run, self.other.documents, compare) if self.other else []
         wanted = self._read_gold(gold)
-        self._gold = counterparts(self.run, wanted, gold or "the data set") if wanted else None
+        self._gold = counterparts(self.run, wanted, gold or "the data set") if wanted is not None else None
         if not self.run.record.get("finished"):
             self.notices.append("This run has not finished. Reload the page to see its newer documents.")
 
@@ -43,8 +43,7 @@ class Workspace:
             "about": run.about(),
             "notices": self.notices,
             "is_discovery": run.is_discovery,
-            "documents": run.documents,
-            "cuts": run.cuts(),
+            "packed": run.packed,
             "review": self.reviewer.state(),
             "gold": gold and gold_payload(run, gold),
             "other": other and other_payload(run, other, self._theirs, gold),
@@ -70,10 +69,7 @@ class Workspace:
         if file:
             from onoma.sources import as_source
 
-            documents = list(as_source(file, gold=True)())
-            if not any(document.entities for document in documents):
-                raise InputError(f"{file} marks no entities. Give JSONL with entities, or CoNLL.")
-            return documents
+            return list(as_source(file, gold=True)())
         if "dataset" not in self.run.record:
             return None
         from evals.gold import gold_of_run

@@ -13,7 +13,8 @@ function fromServer() {
       headers: { "Content-Type": "application/json" },
       body: JSON.stringify(body),
     };
-    const response = await fetch(`api/${path}?${new URLSearchParams({ ...query, version })}`, sent).catch(() => {
+    const address = version ? `api/${path}?${new URLSearchParams({ ...query, version })}` : `api/${path}`;
+    const response = await fetch(address, sent).catch(() => {
       throw new Error("The viewer has stopped, so nothing can be read or saved. Run onoma view again.");
     });
     if (response.ok) return response.json();
@@ -47,7 +48,9 @@ function fromPage(data) {
       const packed = data.trace_packs[Math.floor(documentNumber / data.documents_per_pack)];
       if (!packed) return [];
       const bytes = Uint8Array.from(atob(packed), (character) => character.charCodeAt(0));
-      const pack = await new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
+      const pack = await new Response(
+        new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip")),
+      ).json();
       const traces = pack[documentNumber % data.documents_per_pack][Number(other)];
       return traces.filter((trace) => trace.start < end && start < trace.end);
     },

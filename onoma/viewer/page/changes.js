@@ -13,7 +13,11 @@ export function changes(before, after) {
     return own.map((entity) => {
       if (others.some((other) => sameEntity(entity, other))) return entity;
       const relabelled = unmatched.some((other) => sameSpan(entity, other));
-      const change = relabelled ? "relabelled" : unmatched.some((other) => overlap(entity, other)) ? "resized" : alone;
+      const change = relabelled
+        ? "relabelled"
+        : unmatched.some((other) => overlap(entity, other))
+          ? "resized"
+          : alone;
       return { ...entity, change, note: `${SIGNS[change]} ${change}` };
     });
   };

@@ -62,13 +62,29 @@ export function compareView({ run, why }) {
     h(
       "div.side",
       figures(run, pairs),
-      choices("Sentences by what B changed", tally([...kinds, "nothing"], (pair) => pair.kinds), kinds, apply),
-      run.gold && choices("By the gold, B is", tally(EFFECTS, (pair) => pair.effect ? [pair.effect] : []), effects, apply),
+      choices(
+        "Sentences by what B changed",
+        tally([...kinds, "nothing"], (pair) => pair.kinds),
+        kinds,
+        apply,
+      ),
+      run.gold &&
+        choices(
+          "By the gold, B is",
+          tally(EFFECTS, (pair) => (pair.effect ? [pair.effect] : [])),
+          effects,
+          apply,
+        ),
     ),
     h(
       "div.sheet.paired",
       h("div.bar", searchBox("", onsearch), total),
-      h("div.row.columns", h("div"), h("div", `A · ${run.about.name}`), h("div", `B · ${run.other.about.name}`)),
+      h(
+        "div.row.columns",
+        h("div"),
+        h("div", `A · ${run.about.name}`),
+        h("div", `B · ${run.other.about.name}`),
+      ),
       list.element,
     ),
   );
@@ -79,11 +95,18 @@ function paired(sentence, run) {
   const { before, after } = changes(sentence.predicted, sentence.other);
   const { status, reason } = run.other.documents[sentence.documentNumber];
   const kinds = new Set([...before, ...after].map((entity) => entity.change).filter(Boolean));
-  if (status !== (sentence.document.status ?? "ok")) kinds.add("status");
+  if (status !== sentence.document.status) kinds.add("status");
   const wrong = (found) => mistakes(found, sentence.gold, run.other.scores[0].spans_only);
   const gain = sentence.gold && wrong(before) - wrong(after);
   const effect = sentence.gold && EFFECTS[gain > 0 ? 0 : gain < 0 ? 1 : 2];
-  return { sentence, before, after, effect, theirs: { status, reason }, kinds: kinds.size ? [...kinds] : ["nothing"] };
+  return {
+    sentence,
+    before,
+    after,
+    effect,
+    theirs: { status, reason },
+    kinds: kinds.size ? [...kinds] : ["nothing"],
+  };
 }
 
 function figures(run, pairs) {
@@ -109,6 +132,12 @@ function figures(run, pairs) {
     h("tr", h("th"), h("th", "A"), h("th", "B")),
     Object.entries(rows)
       .filter(([, cells]) => cells.some(Boolean))
-      .map(([name, cells]) => h("tr", h("th", name), cells.map((cell) => h("td", cell ?? "–")))),
+      .map(([name, cells]) =>
+        h(
+          "tr",
+          h("th", name),
+          cells.map((cell) => h("td", cell ?? "–")),
+        ),
+      ),
   );
 }

@@ -42,7 +42,11 @@ export function discoveryView({ goTo }) {
   // The buttons stay the same elements: leaving a field redraws the bar in the middle of a click on one.
   const status = h("span.total", { role: "status" });
   const undo = h("button", { onclick: edit(() => types.undo()) }, "Undo");
-  const merge = h("button", { onclick: edit(() => types.merge([...chosen])), title: "Tick two types or more" }, "Merge");
+  const merge = h(
+    "button",
+    { onclick: edit(() => types.merge([...chosen])), title: "Tick two types or more" },
+    "Merge",
+  );
   const saver = h("button.primary", { onclick: save }, "Save labels.yaml");
 
   function drawBar() {
@@ -64,7 +68,12 @@ export function discoveryView({ goTo }) {
       drawMap();
     };
     let isTyping = false;
-    const about = { title: !api.readOnly && "Click to edit", "aria-label": `${shownName} of ${type.name}`, placeholder: shownName, dir: "auto" };
+    const about = {
+      title: !api.readOnly && "Click to edit",
+      "aria-label": `${shownName} of ${type.name}`,
+      placeholder: shownName,
+      dir: "auto",
+    };
     return h(`input.${name}`, { value: type[name], readonly: api.readOnly, oninput, onchange, ...about });
   }
 
@@ -75,9 +84,14 @@ export function discoveryView({ goTo }) {
       drawBar();
       drawMap();
     };
-    const without = (example) => edit(() => types.change(type, { examples: type.examples.filter((e) => e !== example) }));
+    const without = (example) =>
+      edit(() => types.change(type, { examples: type.examples.filter((e) => e !== example) }));
     const example = (text) =>
-      h("span.example", h("bdi", text), !api.readOnly && h("button", { onclick: without(text), "aria-label": `Remove ${text}` }, "×"));
+      h(
+        "span.example",
+        h("bdi", text),
+        !api.readOnly && h("button", { onclick: without(text), "aria-label": `Remove ${text}` }, "×"),
+      );
     const rawType = ([name, total]) => h("span", h("bdi", name), " ", h("i", number(total)));
     const seeAll = () => goTo("documents", { labels: [...type.sources] });
     return h(
@@ -89,23 +103,42 @@ export function discoveryView({ goTo }) {
         h("span.shape", { "aria-hidden": "true" }, SHAPES[type.shape % SHAPES.length]),
         field(type, "name", "Name"),
         type.sources.length > 0 && h("button.link", { onclick: seeAll }, count(types.size(type), "mention")),
-        !api.readOnly && type.sources.length > 1 && h("button", { onclick: edit(() => types.split(type)) }, "Split"),
+        !api.readOnly &&
+          type.sources.length > 1 &&
+          h("button", { onclick: edit(() => types.split(type)) }, "Split"),
         !api.readOnly && h("button", { onclick: edit(() => types.drop(type)) }, "Drop"),
       ),
       field(type, "description", "Description"),
       h("p", type.examples.map(example)),
-      type.sources.length > 1 && h("p.raw", h("b", "Merged from"), type.sources.map((name) => h("span", h("bdi", name)))),
+      type.sources.length > 1 &&
+        h(
+          "p.raw",
+          h("b", "Merged from"),
+          type.sources.map((name) => h("span", h("bdi", name))),
+        ),
       raw.length > 0 && h("p.raw", h("b", "Absorbed"), raw.slice(0, RAW_TYPES_SHOWN).map(rawType)),
       raw.length > RAW_TYPES_SHOWN &&
-        h("details.raw", h("summary", `${raw.length - RAW_TYPES_SHOWN} more`), raw.slice(RAW_TYPES_SHOWN).map(rawType)),
+        h(
+          "details.raw",
+          h("summary", `${raw.length - RAW_TYPES_SHOWN} more`),
+          raw.slice(RAW_TYPES_SHOWN).map(rawType),
+        ),
     );
   }
 
   function draw() {
     const restore = (name) =>
-      h("button", { onclick: edit(() => types.restore(name)), disabled: api.readOnly, title: "Restore" }, `↺ ${name}`);
+      h(
+        "button",
+        { onclick: edit(() => types.restore(name)), disabled: api.readOnly, title: "Restore" },
+        `↺ ${name}`,
+      );
     const { dropped } = types;
-    fill(cards, types.all.map(card), dropped.length > 0 && h("p.dropped-types", h("b", "Dropped"), dropped.map(restore)));
+    fill(
+      cards,
+      types.all.map(card),
+      dropped.length > 0 && h("p.dropped-types", h("b", "Dropped"), dropped.map(restore)),
+    );
     drawBar();
     drawMap();
   }

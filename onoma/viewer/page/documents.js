@@ -40,11 +40,14 @@ export function documentsView({ run, why }) {
       gutter(sentence, () => why.show(sentence), reviewBadge(sentence)),
       h("div.predicted", highlighted(sentence, spans, options), statusBadge(sentence)),
       run.gold &&
-        h("div.gold", sentence.gold ? highlighted(sentence, wanted(sentence), options) : h("p.quiet", "No gold")),
+        h(
+          "div.gold",
+          sentence.gold ? highlighted(sentence, wanted(sentence), options) : h("p.quiet", "No gold"),
+        ),
     );
   }
 
-  function apply() {
+  function apply(options) {
     const passed = filtered(run.sentences, filters);
     const all = count(run.sentences.length, "sentence");
     const isFiltered = JSON.stringify(filters) !== JSON.stringify(noFilters());
@@ -53,7 +56,7 @@ export function documentsView({ run, why }) {
       isFiltered ? `${number(passed.length)} of ${all}` : all,
       isFiltered && h("button.link", { onclick: () => open({}) }, "Clear filters"),
     );
-    list.show(passed);
+    list.show(passed, options);
   }
 
   function drawSide() {
@@ -80,9 +83,13 @@ export function documentsView({ run, why }) {
     apply();
   }
 
-  const hasTrouble = run.documents.some((document) => document.status);
-  const element = h("div.browse", side, h(run.gold ? "div.sheet.paired" : "div.sheet", bar, columns, list.element));
-  return { element, open, ondoubts: () => hasTrouble && (drawSide(), apply()) };
+  const hasTrouble = run.documents.some((document) => document.status !== "ok");
+  const element = h(
+    "div.browse",
+    side,
+    h(run.gold ? "div.sheet.paired" : "div.sheet", bar, columns, list.element),
+  );
+  return { element, open, ondoubts: () => hasTrouble && (drawSide(), apply({ inPlace: true })) };
 }
 
 const explained = (type) => h("span", { title: ERROR_MEANINGS[type] }, type);

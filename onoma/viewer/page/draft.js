@@ -32,7 +32,9 @@ export class Draft {
       end: offsetOf(range.endContainer, range.endOffset),
     };
     const characters = units(sentence, "grapheme").filter((unit) => overlap(unit, span));
-    return characters.length ? new Draft(sentence, { start: characters[0].start, end: characters.at(-1).end }) : null;
+    return characters.length
+      ? new Draft(sentence, { start: characters[0].start, end: characters.at(-1).end })
+      : null;
   }
 
   /** A new span jumps to the next word; one that is being resized keeps its end. */
@@ -50,6 +52,8 @@ export class Draft {
 
   #neighbour(edge, step) {
     const all = units(this.sentence, this.byCharacter ? "grapheme" : "word");
-    return step > 0 ? all.find((unit) => unit[edge] > this[edge]) : all.findLast((unit) => unit[edge] < this[edge]);
+    return step > 0
+      ? all.find((unit) => unit[edge] > this[edge])
+      : all.findLast((unit) => unit[edge] < this[edge]);
   }
 }

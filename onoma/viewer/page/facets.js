@@ -35,7 +35,10 @@ export function scoreRange(bins, range, onchange) {
   function draw() {
     shown.textContent = `${score(range.low)} to ${score(range.high)}`;
     bars.forEach((bar, index) =>
-      bar.classList.toggle("outside", (index + 1) / bins.length <= range.low || index / bins.length > range.high),
+      bar.classList.toggle(
+        "outside",
+        (index + 1) / bins.length <= range.low || index / bins.length > range.high,
+      ),
     );
   }
 
@@ -45,7 +48,15 @@ export function scoreRange(bins, range, onchange) {
       draw();
       onchange();
     };
-    return h("input", { type: "range", min: 0, max: 1, step: 0.01, value: range[end], "aria-label": name, oninput });
+    return h("input", {
+      type: "range",
+      min: 0,
+      max: 1,
+      step: 0.01,
+      value: range[end],
+      "aria-label": name,
+      oninput,
+    });
   }
 
   draw();

@@ -2,7 +2,15 @@
 
 import { offsetAt, sameSpan } from "./spans.js";
 
-export const noFilters = () => ({ search: "", labels: [], statuses: [], reviews: [], errors: [], low: 0, high: 1 });
+export const noFilters = () => ({
+  search: "",
+  labels: [],
+  statuses: [],
+  reviews: [],
+  errors: [],
+  low: 0,
+  high: 1,
+});
 
 export const reviewState = (sentence) => (sentence.settled ? "settled" : sentence.edited ? "edited" : "open");
 
@@ -30,7 +38,8 @@ export function entityTest({ labels, errors, low, high }) {
     (!labels.length || labels.includes(entity.label)) &&
     entity.score >= low &&
     entity.score <= high &&
-    (!errors.length || sentence.errors.some((e) => errors.includes(e.type) && e.predicted && sameSpan(e, entity)));
+    (!errors.length ||
+      sentence.errors.some((e) => errors.includes(e.type) && e.predicted && sameSpan(e, entity)));
 }
 
 export function filtered(sentences, filters) {
@@ -38,8 +47,7 @@ export function filtered(sentences, filters) {
   const [isFound, isWanted] = [searchTest(filters.search), entityTest(filters)];
   // An omitted entity has no score, and its label is the gold's.
   const wantsOmitted = errors.includes("Omitted") && low === 0 && high === 1;
-  const isOmission = (error) =>
-    !error.predicted && (!labels.length || labels.includes(error.gold[0].label));
+  const isOmission = (error) => !error.predicted && (!labels.length || labels.includes(error.gold[0].label));
   return sentences.filter(
     (sentence) =>
       (!statuses.length || statuses.includes(sentence.status)) &&

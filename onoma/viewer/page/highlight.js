@@ -3,7 +3,7 @@
 import { h } from "./dom.js";
 import { score } from "./format.js";
 import { hue } from "./labels.js";
-import { codePoints, inReadingOrder, sameSpan } from "./spans.js";
+import { codePoints, inReadingOrder, overlap, sameSpan } from "./spans.js";
 
 /**
  * A span may have a `kind` (its class) and a `note`. Its tag is drawn by the style sheet, so the element's
@@ -38,7 +38,10 @@ export function highlighted(sentence, spans, { onpick, found = [] } = {}) {
         waiting.sort(inReadingOrder);
       }
       const stop = Math.min(piece.end, end);
-      nodes.push(plain(start, piece.start), mark(piece.span, nodesBetween(piece.start, stop), !continues, onpick));
+      nodes.push(
+        plain(start, piece.start),
+        mark(piece.span, nodesBetween(piece.start, stop), !continues, onpick),
+      );
       start = stop;
     }
     return [...nodes, plain(start, end)];
@@ -47,17 +50,20 @@ export function highlighted(sentence, spans, { onpick, found = [] } = {}) {
   return h("p.sentence", { dir: "auto" }, nodesBetween(sentence.start, sentence.end));
 }
 
-/** The entities as the review leaves them, and struck through, those that it took out. */
+/** The entities as the review leaves them, and struck through, those that it took out and did not replace. */
 export function withRejected(sentence) {
   if (!sentence.edited) return sentence.entities;
-  const gone = sentence.predicted.filter((entity) => !sentence.entities.some((kept) => sameSpan(kept, entity)));
+  const isReplaced = (entity) => (kept) => (kept.accepted ? overlap : sameSpan)(kept, entity);
+  const gone = sentence.predicted.filter((entity) => !sentence.entities.some(isReplaced(entity)));
   return [...sentence.entities, ...gone.map((entity) => ({ ...entity, kind: "rejected" }))];
 }
 
 function mark(span, children, tagged, onpick) {
-  const verdict = span.kind === "rejected" ? "✕" : span.accepted ? "✓" : span.score != null && score(span.score);
+  const verdict =
+    span.kind === "rejected" ? "✕" : span.accepted ? "✓" : span.score != null && score(span.score);
   const pick = (event) => {
-    if (event.type === "keydown" ? event.key !== "Enter" && event.key !== " " : !getSelection().isCollapsed) return;
+    if (event.type === "keydown" ? event.key !== "Enter" && event.key !== " " : !getSelection().isCollapsed)
+      return;
     event.stopPropagation();
     event.preventDefault();
     onpick(span, event.currentTarget);

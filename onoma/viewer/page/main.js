@@ -1,13 +1,10 @@
 // Loads the run, and shows the tab that the address names.
 
 import { api } from "./api.js";
-import { compareView } from "./compare.js";
-import { discoveryView } from "./discovery.js";
 import { documentsView } from "./documents.js";
 import { fill, h, report } from "./dom.js";
 import { count, dollars, heading, number, tokens } from "./format.js";
 import { hue } from "./labels.js";
-import { reviewView } from "./review.js";
 import { Run } from "./run.js";
 import { whyPanel } from "./why.js";
 
@@ -15,10 +12,10 @@ const main = document.getElementById("view");
 
 function start(run) {
   const tabs = [
-    run.other && ["compare", compareView],
-    run.is_discovery && ["discovery", discoveryView],
-    ["documents", documentsView],
-    !api.readOnly && run.sentences.length && ["review", reviewView],
+    run.other && ["compare", async () => (await import("./compare.js")).compareView],
+    run.is_discovery && ["discovery", async () => (await import("./discovery.js")).discoveryView],
+    ["documents", async () => documentsView],
+    !api.readOnly && run.sentences.length && ["review", async () => (await import("./review.js")).reviewView],
   ].filter(Boolean);
   const makers = new Map(tabs);
   const views = new Map();
@@ -26,16 +23,26 @@ function start(run) {
   const why = whyPanel(run, goTo);
   let current;
 
-  const doubtsRead = api.doubts().then((doubts) => {
-    run.takeDoubts(doubts);
-    views.get("documents")?.ondoubts();
-  }).catch(report);
+  // Reading a large run's traces takes a while, so the first sentences are drawn before it starts.
+  const doubtsRead = new Promise((resume) => requestAnimationFrame(() => setTimeout(resume)))
+    .then(api.doubts)
+    .then((doubts) => {
+      run.takeDoubts(doubts);
+      current?.ondoubts?.();
+    })
+    .catch(report);
 
   /** `given` is what the tab should open on. */
   async function show(given) {
     const name = makers.has(location.hash.slice(1)) ? location.hash.slice(1) : tabs[0][0];
-    if (!views.has(name)) views.set(name, makers.get(name)({ run, why, goTo, doubtsRead }));
-    current = views.get(name);
+    if (!views.has(name))
+      views.set(
+        name,
+        makers
+          .get(name)()
+          .then((make) => make({ run, why, goTo, doubtsRead })),
+      );
+    current = await views.get(name);
     for (const link of links) link.ariaCurrent = link.hash === `#${name}` ? "page" : null;
     why.close();
     fill(main, current.element).focus();
@@ -55,13 +62,16 @@ function start(run) {
       event.preventDefault();
       search.focus();
     } else if (event.key === "Escape" && why.isOpen()) why.close();
-    else current.onkey?.(event);
+    else current?.onkey?.(event);
   });
 
   for (const { name } of run.about.labels) hue(name);
   document.title = `${run.about.name} · Onoma`;
   fill(document.getElementById("top"), h("h1", "Onoma"), h("nav", links), summary(run));
-  fill(document.getElementById("notices"), notices(run).map((notice) => h("p", `! ${notice}`)));
+  fill(
+    document.getElementById("notices"),
+    notices(run).map((notice) => h("p", `! ${notice}`)),
+  );
   return show();
 }
 
@@ -74,7 +84,11 @@ function summary({ about, documents, gold }) {
     about.usage?.samples > 0 && `${number(tokens(about.usage))} tokens`,
     about.cost > 0 && dollars(about.cost),
   ];
-  return h("p.about", h("b", about.name), facts.filter(Boolean).map((fact) => h("span", fact)));
+  return h(
+    "p.about",
+    h("b", about.name),
+    facts.filter(Boolean).map((fact) => h("span", fact)),
+  );
 }
 
 function notices({ notices, review }) {

@@ -20,12 +20,14 @@ export function mentionMap(mentions, typeOf, chosen, onpick) {
     "--hue": type?.hue,
     class: !type ? "dropped" : chosen.size && !chosen.has(type) ? "faint" : null,
   });
-  const dot = (type) => ({ mention, x, y }) =>
-    svg(
-      "path",
-      { d: `M${x} ${y}${SHAPES[(type?.shape ?? 0) % SHAPES.length]}`, onclick: () => onpick(mention) },
-      svg("title", `${mention.text} · ${type?.name ?? "dropped"}`),
-    );
+  const dot =
+    (type) =>
+    ({ mention, x, y }) =>
+      svg(
+        "path",
+        { d: `M${x} ${y}${SHAPES[(type?.shape ?? 0) % SHAPES.length]}`, onclick: () => onpick(mention) },
+        svg("title", `${mention.text} · ${type?.name ?? "dropped"}`),
+      );
   return svg(
     "svg",
     { class: "map", viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": "Map of the mentions" },
@@ -37,7 +39,8 @@ export function mentionMap(mentions, typeOf, chosen, onpick) {
 function scale(mentions, axis, size) {
   const values = mentions.map((mention) => mention[axis]);
   const [low, high] = [Math.min(...values), Math.max(...values)];
-  return (value) => Math.round(MARGIN + (high > low ? (value - low) / (high - low) : 0.5) * (size - 2 * MARGIN));
+  return (value) =>
+    Math.round(MARGIN + (high > low ? (value - low) / (high - low) : 0.5) * (size - 2 * MARGIN));
 }
 
 /** Each name stands over its type's most central mention, moved down until it covers no other name. */
@@ -50,7 +53,8 @@ function names(groups) {
     const central = members.reduce((best, point) => (distance(point) < distance(best) ? point : best));
     const reach = (type.name.length * LETTER_WIDTH) / 2;
     const name = { type, reach, x: Math.max(reach, Math.min(central.x, WIDTH - reach)), y: central.y - 10 };
-    const covers = (other) => Math.abs(other.y - name.y) < NAME_HEIGHT && Math.abs(other.x - name.x) < other.reach + reach;
+    const covers = (other) =>
+      Math.abs(other.y - name.y) < NAME_HEIGHT && Math.abs(other.x - name.x) < other.reach + reach;
     while (placed.some(covers)) name.y += NAME_HEIGHT;
     placed.push(name);
   }

@@ -12,7 +12,9 @@ export function commands(reviewer, toggleWhy) {
   if (draft) {
     const shifted = ARROWS.map((key) => `Shift+${key}`);
     return [
-      command(ARROWS, "← →", draft.original ? "Move the start" : "Move", (key) => draft.moveStart(stepOf(key))),
+      command(ARROWS, "← →", draft.original ? "Move the start" : "Move", (key) =>
+        draft.moveStart(stepOf(key)),
+      ),
       command(shifted, "⇧ ← →", "Move the end", (key) => draft.moveEnd(stepOf(key))),
       command(["c"], "C", draft.byCharacter ? "By word" : "By character", () => {
         draft.byCharacter = !draft.byCharacter;
@@ -43,7 +45,8 @@ export function commands(reviewer, toggleWhy) {
 /** Null for what belongs to the browser, such as Ctrl+R. */
 export function keyOf(event) {
   // On a Cyrillic or Arabic layout, the key's place stands in for its letter.
-  const letter = /^\p{L}$/u.test(event.key) && !/^[a-z]$/i.test(event.key) && /^Key(.)$/.exec(event.code)?.[1];
+  const letter =
+    /^\p{L}$/u.test(event.key) && !/^[a-z]$/i.test(event.key) && /^Key(.)$/.exec(event.code)?.[1];
   const key = event.key.length === 1 ? (letter || event.key).toLowerCase() : event.key;
   if (event.altKey) return null;
   if (event.ctrlKey || event.metaKey) return key === "z" && !event.shiftKey ? "Control+z" : null;

@@ -17,7 +17,11 @@ const DIGITS = 9;
 
 export function reviewView({ run, why, doubtsRead }) {
   const reviewer = new Reviewer(run);
-  const [progress, queue, desk] = [h("div.progress"), h("ol.queue"), h("div.desk", h("p.empty", "Reading the traces…"))];
+  const [progress, queue, desk] = [
+    h("div.progress"),
+    h("ol.queue"),
+    h("div.desk", h("p.empty", "Reading the traces…")),
+  ];
   let pending = doubtsRead.then(() => reviewer.order(true)).catch(report);
 
   /** Commands wait for each other, so that none is lost or misplaced however fast the keys come. */
@@ -31,7 +35,9 @@ export function reviewView({ run, why, doubtsRead }) {
   function press(key) {
     const label = /^[1-9]$/.test(key) && reviewer.labels[key - 1];
     if (label) return reviewer.label(label.name);
-    return commands(reviewer, toggleWhy).find(({ keys }) => keys.includes(key))?.act(key);
+    return commands(reviewer, toggleWhy)
+      .find(({ keys }) => keys.includes(key))
+      ?.act(key);
   }
 
   function onkey(event) {
@@ -39,7 +45,12 @@ export function reviewView({ run, why, doubtsRead }) {
     const belongsToAControl = key === "Enter" && event.target.closest("button, a, summary");
     // A key that is held down must not settle sentences that nobody has seen.
     const isHeld = event.repeat && !/Arrow|^[jk]$/.test(key);
-    if (!/^(.|Enter|Escape|Delete|Backspace|Control\+z|.*Arrow.*)$/.test(key) || key === " " || belongsToAControl) return;
+    if (
+      !/^(.|Enter|Escape|Delete|Backspace|Control\+z|.*Arrow.*)$/.test(key) ||
+      key === " " ||
+      belongsToAControl
+    )
+      return;
     event.preventDefault();
     if (!isHeld) enqueue(() => press(key));
   }
@@ -48,9 +59,17 @@ export function reviewView({ run, why, doubtsRead }) {
     if (!element.isConnected) return;
     const settled = reviewer.queue.reduce((sum, sentence) => sum + sentence.settled, 0);
     const total = reviewer.queue.length;
-    fill(progress, h("b", number(settled)), ` of ${number(total)} settled`, h("span.meter", { "--share": settled / total }));
+    fill(
+      progress,
+      h("b", number(settled)),
+      ` of ${number(total)} settled`,
+      h("span.meter", { "--share": settled / total }),
+    );
     const first = Math.max(0, reviewer.at - QUEUE_BEFORE);
-    fill(queue, reviewer.queue.slice(first, first + QUEUE_SHOWN).map((sentence, n) => queued(sentence, first + n)));
+    fill(
+      queue,
+      reviewer.queue.slice(first, first + QUEUE_SHOWN).map((sentence, n) => queued(sentence, first + n)),
+    );
     fill(desk, card(), spanTable(), keyBar());
     desk.querySelector("tr.focus")?.scrollIntoView({ block: "nearest" });
     if (why.isOpen()) explain();
@@ -66,7 +85,10 @@ export function reviewView({ run, why, doubtsRead }) {
 
   const choose = (span) =>
     enqueue(() => {
-      reviewer.chosen = Math.max(0, reviewer.spans.findIndex((other) => sameSpan(other, span)));
+      reviewer.chosen = Math.max(
+        0,
+        reviewer.spans.findIndex((other) => sameSpan(other, span)),
+      );
       reviewer.draft = null;
     });
 
@@ -74,11 +96,17 @@ export function reviewView({ run, why, doubtsRead }) {
     const { sentence, draft, spans, chosen } = reviewer;
     const marked = spans
       .map((span, index) => ({ ...span, current: index === chosen && !draft }))
-      .filter((span) => (span.kind !== "suggested" || span.current) && !(draft?.original && sameSpan(span, draft.original)));
-    if (draft) marked.push({ start: draft.start, end: draft.end, label: draft.original?.label, kind: "draft" });
+      .filter(
+        (span) =>
+          (span.kind !== "suggested" || span.current) && !(draft?.original && sameSpan(span, draft.original)),
+      );
+    if (draft)
+      marked.push({ start: draft.start, end: draft.end, label: draft.original?.label, kind: "draft" });
     const text = highlighted(sentence, marked, { onpick: choose });
     const neighbour = (step) => {
-      const other = sentence.place && run.sentences[run.firstSentence[sentence.documentNumber] + sentence.place - 1 + step];
+      const other =
+        sentence.place &&
+        run.sentences[run.firstSentence[sentence.documentNumber] + sentence.place - 1 + step];
       return other?.document === sentence.document && h("p.context", { dir: "auto" }, other.text);
     };
     const onmouseup = () => {
@@ -98,25 +126,41 @@ export function reviewView({ run, why, doubtsRead }) {
 
   function spanTable() {
     const state = (span) =>
-      ({ rejected: "✕ rejected", suggested: "? nearly marked" })[span.kind] ?? (span.accepted ? "✓ accepted" : "");
+      ({ rejected: "✕ rejected", suggested: "? nearly marked" })[span.kind] ??
+      (span.accepted ? "✓ accepted" : "");
     const row = (span, index) =>
       h(
         "tr",
-        { class: `${span.kind ?? ""} ${index === reviewer.chosen ? "focus" : ""}`, onclick: () => choose(span) },
+        {
+          class: `${span.kind ?? ""} ${index === reviewer.chosen ? "focus" : ""}`,
+          onclick: () => choose(span),
+        },
         h("td", h("bdi", textOf(reviewer.sentence, span))),
         h("td", chip(span.label)),
         h("td.state", state(span)),
-        h("td", !span.accepted && span.score != null && [h("span.meter", { "--share": span.score }), score(span.score)]),
+        h(
+          "td",
+          !span.accepted &&
+            span.score != null && [h("span.meter", { "--share": span.score }), score(span.score)],
+        ),
       );
-    const found = reviewer.sentence.status === "ok" ? "No entities." : "The agents could not read this sentence.";
+    const found =
+      reviewer.sentence.status === "ok" ? "No entities." : "The agents could not read this sentence.";
     const none = h("p.empty", `${found} Press N to add an entity, or Enter if it has none.`);
     return h("div.span-list", reviewer.spans.length ? h("table.spans", reviewer.spans.map(row)) : none);
   }
 
   function keyBar() {
     const button = (shown, name, key) =>
-      h(key === "Enter" ? "button.key.primary" : "button.key", { onclick: () => enqueue(() => press(key)) }, h("kbd", shown), name);
-    const labels = reviewer.labels.slice(0, DIGITS).map(({ name }, n) => button(n + 1, chip(name), String(n + 1)));
+      h(
+        key === "Enter" ? "button.key.primary" : "button.key",
+        { onclick: () => enqueue(() => press(key)) },
+        h("kbd", shown),
+        name,
+      );
+    const labels = reviewer.labels
+      .slice(0, DIGITS)
+      .map(({ name }, n) => button(n + 1, chip(name), String(n + 1)));
     const others = commands(reviewer).map(({ shown, name, keys }) => button(shown, name, keys.at(-1)));
     return h("div.keys", h("div", labels), h("div", others));
   }
@@ -125,9 +169,12 @@ export function reviewView({ run, why, doubtsRead }) {
     target.blur();
     enqueue(() => reviewer.order(target.selectedIndex === 0));
   };
-  const order = h("select", { "aria-label": "Order", onchange: reorder }, ["Most disputed first", "In the text's order"].map((name) => h("option", name)));
+  const order = h(
+    "select",
+    { "aria-label": "Order", onchange: reorder },
+    ["Most disputed first", "In the text's order"].map((name) => h("option", name)),
+  );
   const element = h("div.review", h("div.side", progress, order, queue), desk);
   const open = (given) => enqueue(() => given && reviewer.goTo(reviewer.queue.indexOf(given.sentence)));
   return { element, open, onkey };
 }
-

@@ -40,7 +40,11 @@ export class Reviewer {
 
   /** Sentences that failed come first: nothing is known of them. */
   async order(byDoubt) {
-    const ranked = this.run.sentences.map((sentence) => [sentence, sentence.status !== "ok", doubt(sentence)]);
+    const ranked = this.run.sentences.map((sentence) => [
+      sentence,
+      sentence.status !== "ok",
+      doubt(sentence),
+    ]);
     if (byDoubt) ranked.sort((one, other) => other[1] - one[1] || other[2] - one[2]);
     this.queue = ranked.map(([sentence]) => sentence);
     await this.goTo(this.queue.findIndex((sentence) => !sentence.settled));
@@ -50,7 +54,9 @@ export class Reviewer {
     this.at = Math.max(0, Math.min(index, this.queue.length - 1));
     [this.chosen, this.draft, this.#proposed] = [0, null, []];
     const missed = (await api.traces(this.sentence)).flatMap((trace) => trace.near_misses);
-    const likely = missed.filter((span) => span.score >= LEAST_SUPPORT).sort((one, other) => other.score - one.score);
+    const likely = missed
+      .filter((span) => span.score >= LEAST_SUPPORT)
+      .sort((one, other) => other.score - one.score);
     this.#proposed = [...this.sentence.disputed, ...likely.slice(0, MOST_SUGGESTIONS)].filter((span) =>
       this.labels.some((label) => label.name === span.label),
     );
@@ -64,13 +70,15 @@ export class Reviewer {
   async accept() {
     if (!this.span) return;
     await this.#save(this.span.kind ? "add" : "accept", null, this.span);
-    this.#advance();
+    this.#advance(1);
   }
 
   async reject() {
     if (!this.span) return;
+    const listed = this.spans.length;
     if (!this.span.kind) await this.#save("reject", this.span, null);
-    this.#advance();
+    // A span that the person had added leaves the list, and the next one takes its place.
+    this.#advance(this.spans.length < listed ? 0 : 1);
   }
 
   /** Labels the draft, or else the chosen span. Without a name, asks for one. */
@@ -107,15 +115,21 @@ export class Reviewer {
     await this.goTo(this.queue.indexOf(this.run.takeReview(part)));
   }
 
-  #advance() {
-    this.chosen = Math.max(0, Math.min(this.chosen + 1, this.spans.length - 1));
+  #advance(step) {
+    this.chosen = Math.max(0, Math.min(this.chosen + step, this.spans.length - 1));
   }
 
   /** The page changes only once the server has the decision on disk. */
   async #save(action, remove, put) {
     const { documentNumber, start, end } = this.sentence;
     const mark = (span) => span && [span.start, span.end, span.label];
-    const edit = { action, document: documentNumber, sentence: [start, end], remove: mark(remove), put: mark(put) };
+    const edit = {
+      action,
+      document: documentNumber,
+      sentence: [start, end],
+      remove: mark(remove),
+      put: mark(put),
+    };
     this.run.takeReview(await api.review(edit));
     this.draft = null;
     if (put) this.chosen = this.spans.findIndex((span) => sameSpan(span, put));

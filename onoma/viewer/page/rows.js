@@ -20,12 +20,13 @@ export function rowList(drawRow, whenEmpty) {
   const options = { root: element, rootMargin: "400px" };
   const observer = new IntersectionObserver((seen) => seen.at(-1).isIntersecting && extend(), options);
 
-  function show(shown) {
+  function show(shown, { inPlace = false } = {}) {
+    const scrolled = inPlace ? element.scrollTop : 0;
     items = shown;
-    fill(rows);
+    fill(rows, items.slice(0, inPlace ? rows.childElementCount : 0).map(drawRow));
     fill(end, !items.length && h("p.empty", whenEmpty));
-    element.scrollTop = 0;
     extend();
+    element.scrollTop = scrolled;
   }
 
   return { element, show };

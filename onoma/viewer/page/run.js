@@ -5,11 +5,12 @@ import { codePoints, inReadingOrder, overlap } from "./spans.js";
 const NONE = Object.freeze([]);
 
 export class Run {
-  constructor(payload) {
+  constructor({ packed, ...payload }) {
     Object.assign(this, payload);
+    this.documents = unpacked(packed, payload.about.labels);
     this.sentences = [];
     this.firstSentence = [];
-    this.documents.forEach((document, number) => this.#add(document, number));
+    this.documents.forEach((document, number) => this.#add(document, number, packed.cuts[number]));
     this.firstSentence.push(this.sentences.length);
     payload.review.documents.forEach((part) => this.takeReview(part));
   }
@@ -28,7 +29,9 @@ export class Run {
       const elsewhere = sentence.entities.filter((entity) => !overlap(entity, part));
       sentence.entities = [...elsewhere, ...entities[index]].sort(inReadingOrder);
       sentence.edited = decided[index].length > 0;
-      sentence.settled = decided[index].some((d) => d.settled && d.start <= sentence.start && sentence.end <= d.end);
+      sentence.settled = decided[index].some(
+        (d) => d.settled && d.start <= sentence.start && sentence.end <= d.end,
+      );
     });
     return touched[0] ?? all[0];
   }
@@ -41,21 +44,26 @@ export class Run {
       const number = numbers.get(id);
       if (number === undefined) continue;
       const last = this.firstSentence[number + 1] - 1;
-      const sentence = this.sentences[firstEndingAfter(this.sentences, start, this.firstSentence[number], last)];
+      const sentence =
+        this.sentences[firstEndingAfter(this.sentences, start, this.firstSentence[number], last)];
       sentence.missed += missed;
       if (!traced.has(sentence) || status !== "ok") Object.assign(sentence, { status, reason });
       traced.add(sentence);
     }
   }
 
-  #add(document, documentNumber) {
+  #add(document, documentNumber, cuts) {
     const text = codePoints(document.text);
-    const cuts = this.cuts[documentNumber];
     const spans = cuts?.length ? joined(cuts, document.entities) : [{ start: 0, end: text.length }];
     const gold = this.gold?.documents[documentNumber];
     const other = this.other?.documents[documentNumber];
     const predicted = shared(spans, document.entities);
-    const disputed = Array.isArray(document.disputed) && shared(spans, document.disputed.filter((d) => d?.label));
+    const disputed =
+      Array.isArray(document.disputed) &&
+      shared(
+        spans,
+        document.disputed.filter((d) => d?.label),
+      );
     const wanted = gold && shared(spans, gold.entities);
     const errors = gold && shared(spans, gold.errors.map(placed));
     const theirs = other && shared(spans, other.entities);
@@ -68,7 +76,7 @@ export class Run {
         start,
         end,
         text: text.slice(start, end),
-        status: document.status ?? "ok",
+        status: document.status,
         reason: document.reason,
         predicted: predicted[index],
         entities: predicted[index],
@@ -86,7 +94,21 @@ export class Run {
 
 /** How many of the agents' decisions on a sentence are expected to be wrong. */
 export const doubt = (sentence) =>
-  sentence.predicted.reduce((sum, entity) => sum + 1 - entity.score, sentence.missed + sentence.disputed.length / 2);
+  sentence.predicted.reduce(
+    (sum, entity) => sum + 1 - entity.score,
+    sentence.missed + sentence.disputed.length / 2,
+  );
+
+function unpacked({ ids, texts, counts, starts, ends, labels, scores, rare }, known) {
+  let at = 0;
+  return ids.map((id, number) => {
+    const entities = [];
+    for (const last = at + counts[number]; at < last; at++) {
+      entities.push({ start: starts[at], end: ends[at], label: known[labels[at]].name, score: scores[at] });
+    }
+    return Object.assign({ id, text: texts[number], entities, status: "ok" }, rare[number]);
+  });
+}
 
 function placed(error) {
   const { start, end } = error.predicted ?? error.gold[0];
@@ -109,7 +131,8 @@ function joined(cuts, entities) {
 function shared(sentences, items) {
   if (sentences.length === 1) return [items];
   const lists = sentences.map(() => []);
-  for (const item of items) lists[firstEndingAfter(sentences, item.start, 0, sentences.length - 1)]?.push(item);
+  for (const item of items)
+    lists[firstEndingAfter(sentences, item.start, 0, sentences.length - 1)]?.push(item);
   return lists;
 }
 

@@ -14,7 +14,8 @@ export const textOf = (sentence, { start, end }) =>
   codePoints(sentence.text).slice(Math.max(start - sentence.start, 0), end - sentence.start);
 
 /** The document offset of a UTF-16 index into a sentence. */
-export const offsetAt = (sentence, index) => sentence.start + codePoints(sentence.text.slice(0, index)).length;
+export const offsetAt = (sentence, index) =>
+  sentence.start + codePoints(sentence.text.slice(0, index)).length;
 
 /** The spans of a sentence's words and marks of punctuation, or of its characters as a reader sees them. */
 export function units(sentence, granularity) {

@@ -11,21 +11,31 @@ const allHave = (value, ...keys) =>
 export function stepCard(step, steps, focus) {
   const known = {
     messages: allHave(step.messages, "role", "content") && prompt(step.messages),
-    samples: allHave(step.samples, "raw") && step.samples.map((one, n) => sample(one, n, step.samples, focus)),
+    samples:
+      allHave(step.samples, "raw") && step.samples.map((one, n) => sample(one, n, step.samples, focus)),
     votes: isTally(step) && tally(step, focus),
     demonstrations: allHave(step.demonstrations, "text", "mentions") && demonstrations(step, steps),
-    candidates: allHave(step.candidates, "text", "label", "score", "kept") && candidates(step.candidates, focus),
+    candidates:
+      allHave(step.candidates, "text", "label", "score", "kept") && candidates(step.candidates, focus),
   };
   const apart = ["agent", "problem", "usage", known.votes && "voters"];
-  const rest = Object.entries(step).filter(([name, value]) => !known[name] && !apart.includes(name) && value !== null);
-  const [tables, facts] = [true, false].map((wanted) => rest.filter(([, v]) => records(v).length > 0 === wanted));
+  const rest = Object.entries(step).filter(
+    ([name, value]) => !known[name] && !apart.includes(name) && value !== null,
+  );
+  const [tables, facts] = [true, false].map((wanted) =>
+    rest.filter(([, v]) => records(v).length > 0 === wanted),
+  );
   return h(
     "li.step",
     h("div.step-title", h("b", step.agent), step.usage && h("span.quiet", usage(step.usage))),
     step.problem && h("p.problem", `! ${step.problem}`),
     Object.values(known),
     tables.map(([name, rows]) => section(heading(name), table(records(rows)))),
-    facts.length > 0 && h("p.facts", facts.map(([name, v]) => h("span", h("i", heading(name)), " ", plain(v)))),
+    facts.length > 0 &&
+      h(
+        "p.facts",
+        facts.map(([name, v]) => h("span", h("i", heading(name)), " ", plain(v))),
+      ),
   );
 }
 
@@ -57,7 +67,11 @@ function sample({ raw, finish, problem, dropped }, index, all, focus) {
   ];
   return (index && !problem ? folded : section)(
     title,
-    h("pre", { dir: "auto" }, parts.map((part, n) => [n > 0 && h("span.found", focus.text), part])),
+    h(
+      "pre",
+      { dir: "auto" },
+      parts.map((part, n) => [n > 0 && h("span.found", focus.text), part]),
+    ),
     problem && h("p.problem", `! ${problem}`),
     lost.map((d) => h("p.dropped", h("s", h("bdi", d.text)), ` (${d.label}) dropped: ${d.reason}`)),
   );
@@ -85,7 +99,11 @@ function tally({ votes, voters }, focus) {
 
 function candidates(all, focus) {
   const row = (c) =>
-    spanRow(c, focus, c.kept, chip(c.label), [meter(c.score), score(c.score), h("span.kept", c.kept ? "✓" : "✕")]);
+    spanRow(c, focus, c.kept, chip(c.label), [
+      meter(c.score),
+      score(c.score),
+      h("span.kept", c.kept ? "✓" : "✕"),
+    ]);
   const sorted = all.toSorted((one, other) => other.score - one.score);
   const kept = all.filter((candidate) => candidate.kept).length;
   return section(`${count(all.length, "candidate")}, ${kept} kept`, h("table.spans", sorted.map(row)));
@@ -98,7 +116,10 @@ function demonstrations(step, steps) {
     h(
       "div.demonstration",
       h("p", { dir: "auto" }, shown.text),
-      h("p", shown.mentions.map(([text, label]) => chip(label, h("bdi.figure", text)))),
+      h(
+        "p",
+        shown.mentions.map(([text, label]) => chip(label, h("bdi.figure", text))),
+      ),
       h(
         "p.facts",
         helpfulness?.[index] && h("span", h("i", "Helpfulness"), ` ${helpfulness[index]}/5`),
@@ -117,13 +138,23 @@ function table(rows) {
   const names = [...new Set(rows.flatMap(Object.keys))];
   return h(
     "table",
-    h("tr", names.map((name) => h("th", heading(name)))),
-    rows.map((row) => h("tr", names.map((name) => h("td", { dir: "auto" }, plain(row[name] ?? ""))))),
+    h(
+      "tr",
+      names.map((name) => h("th", heading(name))),
+    ),
+    rows.map((row) =>
+      h(
+        "tr",
+        names.map((name) => h("td", { dir: "auto" }, plain(row[name] ?? ""))),
+      ),
+    ),
   );
 }
 
 function plain(value) {
   if (Array.isArray(value)) return value.map(plain).join(", ") || "none";
   if (!isObject(value)) return String(value);
-  return Object.entries(value).map(([name, member]) => `${name}: ${plain(member)}`).join("; ");
+  return Object.entries(value)
+    .map(([name, member]) => `${name}: ${plain(member)}`)
+    .join("; ");
 }

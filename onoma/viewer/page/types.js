@@ -37,7 +37,9 @@ export class Types {
   /** The model's own names for the type's mentions, commonest first. */
   rawTypes(type) {
     const counts = new Map();
-    for (const [name, count] of type.sources.flatMap((s) => Object.entries(this.discovered.get(s).raw_types ?? {}))) {
+    for (const [name, count] of type.sources.flatMap((s) =>
+      Object.entries(this.discovered.get(s).raw_types ?? {}),
+    )) {
       counts.set(name, (counts.get(name) ?? 0) + count);
     }
     return [...counts].sort((one, other) => other[1] - one[1]);
@@ -51,7 +53,9 @@ export class Types {
   /** The largest gives its name and description, and each gives its best examples. */
   merge(types) {
     const [largest, ...others] = types.toSorted((one, other) => this.size(other) - this.size(one));
-    const ranked = [largest, ...others].flatMap((type) => type.examples.map((example, rank) => [example, rank]));
+    const ranked = [largest, ...others].flatMap((type) =>
+      type.examples.map((example, rank) => [example, rank]),
+    );
     const examples = new Set(ranked.sort((one, other) => one[1] - other[1]).map(([example]) => example));
     this.change(largest, {
       sources: [largest, ...others].flatMap((type) => type.sources),

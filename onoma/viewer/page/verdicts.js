@@ -3,7 +3,6 @@
 import { h, isObject } from "./dom.js";
 import { score } from "./format.js";
 import { chip } from "./labels.js";
-import { sameSpan } from "./spans.js";
 
 /** The objects in a list of a trace. Other methods may put anything there. */
 export const records = (value) => (Array.isArray(value) ? value.filter((item) => isObject(item)) : []);
@@ -11,9 +10,11 @@ export const records = (value) => (Array.isArray(value) ? value.filter((item) =>
 export const isTally = (step) =>
   Array.isArray(step.votes) && step.voters >= 0 && step.votes.every((vote) => isObject(vote?.labels));
 
-/** A step may name a span by its offsets, or only by its text. */
-export const isFocus = (span, focus) =>
-  Boolean(focus) && (span.start === undefined ? span.text === focus.text : sameSpan(span, focus));
+/** A vote and a candidate each give their offsets in their own way. Anything else goes by its text. */
+export function isFocus(item, focus) {
+  const start = item.labels ? item.start : item.span?.[0];
+  return Boolean(focus) && item.text === focus.text && (start === undefined || start === focus.start);
+}
 
 export function verdicts(step, focus) {
   const line = (agent, ...words) => h("li", h("b", agent), h("span", words));

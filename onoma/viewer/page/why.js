@@ -56,8 +56,13 @@ export function whyPanel(run, goTo) {
         highlighted(sentence, spans, { onpick: (found) => show(sentence, found, { other, inReview }) }),
         h(
           "div.actions",
-          h("label", h("input", { type: "checkbox", checked: isUnfolded, onchange }), "Unfold every prompt and sample"),
-          canReview && h("button.link", { onclick: () => goTo("review", { sentence }) }, "Review this sentence →"),
+          h(
+            "label",
+            h("input", { type: "checkbox", checked: isUnfolded, onchange }),
+            "Unfold every prompt and sample",
+          ),
+          canReview &&
+            h("button.link", { onclick: () => goTo("review", { sentence }) }, "Review this sentence →"),
         ),
       ),
       body,
@@ -69,20 +74,24 @@ export function whyPanel(run, goTo) {
     if (mine !== latest) return;
     if (traces instanceof Error) fill(body, h("p.problem", traces.message));
     else if (!traces.length) fill(body, h("p.empty", "There is no trace of this sentence."));
-    else fill(body, traces.map((trace) => path(trace, entity && focusOn(sentence, entity, trace))));
+    else
+      fill(
+        body,
+        traces.map((trace) => path(trace, entity && focusOn(sentence, entity, trace))),
+      );
     if (isUnfolded) for (const details of body.querySelectorAll("details")) details.open = true;
   }
 
   return { show, close, isOpen: () => !panel.hidden };
 }
 
-const question = (entity, own) => (!entity ? "This sentence" : own ? "Why this entity?" : "Why not this span?");
+const question = (entity, own) =>
+  !entity ? "This sentence" : own ? "Why this entity?" : "Why not this span?";
 
-/** The entity as a trace names it: its offsets there count from the start of the trace's sentence. */
+/** The entity as a trace names it: its offset there counts from the start of the trace's sentence. */
 const focusOn = (sentence, entity, trace) => ({
   text: textOf(sentence, entity),
   start: entity.start - trace.start,
-  end: entity.end - trace.start,
 });
 
 function path(trace, focus) {
