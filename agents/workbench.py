@@ -2,13 +2,14 @@
 
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import aclosing
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar
 
 from onoma_core.concurrency import map_in_order
 from onoma_core.embeddings import Embedder
 from onoma_core.labels import LabelSet
+from onoma_core.llm.cache import fields_of
 from onoma_core.llm.gateway import Gateway, Reply
 from onoma_core.llm.requests import Ballot, Message, Request
 from onoma_core.llm.tables import Style, Table
@@ -79,5 +80,5 @@ def call_step(agent: str, request: Request | Ballot, reply: Reply) -> Step:
         "agent": agent,
         "messages": [message._asdict() for message in request.messages],
         "samples": [{"raw": answer.text, "finish": answer.finish} for answer in reply.answers],
-        "usage": asdict(reply.usage),
+        "usage": fields_of(reply.usage),
     }

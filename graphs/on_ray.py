@@ -7,10 +7,10 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from agents.workbench import Workbench
-from graphs.method import Context, SentenceState
+from graphs.method import Context
 from graphs.registry import METHODS, load_method
 from graphs.session import Session
-from graphs.streaming import Readings, pieces, read_sentence
+from graphs.streaming import Part, Readings, pieces, read_sentence
 from onoma_core.cluster import Cluster
 from onoma_core.corpus import Source
 from onoma_core.labels import LabelSet
@@ -25,7 +25,7 @@ _MOST_ROUNDS, _BATCHES_PER_WORKER = 16, 4
 
 
 class _Done(NamedTuple):
-    states: list[SentenceState]
+    sentences: list[list[Part]]
     usage: Usage
     cache_keys: list[str]
 
@@ -45,8 +45,7 @@ class _Worker:
         bench.gateway.usage, bench.gateway.cache.on_use = done.usage, done.cache_keys.append
         with self._session.isolated():
             reading = bench.each("", partial(read_sentence, self._method, self._context), texts)
-            states = self._loop.run_until_complete(reading)
-        done.states.extend({"outcome": s["outcome"], "steps": s["steps"]} if s else s for s in states)
+            done.sentences.extend(self._loop.run_until_complete(reading))
         return done
 
 
@@ -69,10 +68,13 @@ async def read_on_ray(
     advance = bench.progress("Finding entities", total)
     results = cluster.map_in_order(start, iter(lambda: list(islice(texts, size)), []))
     while done := await asyncio.to_thread(next, results, None):
-        bench.gateway.usage.add(done.usage)
+        bench.gateway.usage.add(replace(done.usage, new_prompt_tokens=0, new_completion_tokens=0))
         for key in done.cache_keys:
             bench.gateway.cache.on_use(key)
-        for state, piece in zip(done.states, unanswered, strict=False):
+        for parts, piece in zip(done.sentences, unanswered, strict=False):
             if piece.span:
                 advance()
-            yield piece, state
+            yield piece, parts
+    prompt, completion = cache.spent()
+    bench.gateway.usage.add(Usage(new_prompt_tokens=prompt, new_completion_tokens=completion))
+    list(unanswered)  # At its end, a source checks that it has not changed.

@@ -12,7 +12,7 @@ from graphs.method import Context, FitState
 from graphs.runner import choose_method
 from graphs.session import Session
 from graphs.streaming import collect, fit, read_here
-from onoma_core.corpus import Source, survey
+from onoma_core.corpus import Source, survey_aside
 from onoma_core.documents import Document
 from onoma_core.errors import InputError
 from onoma_core.labels import LabelSet
@@ -33,7 +33,7 @@ class ResidentMethod:
     def __init__(self, name: str, labels: LabelSet, settings: Settings, session: Session) -> None:
         if session.out or session.ray:
             raise InputError("This runs in one process and writes no run folder. Leave out `out` and `ray`.")
-        self._method, settings = choose_method(name, labels, settings)
+        self._method, settings = choose_method(name, labels, settings, session)
         self._session = session
         self._bench = Workbench(session.gateway(Cache(session.cache)), labels, settings, session.progress)
         self._fit: FitState | None = None
@@ -50,8 +50,8 @@ class ResidentMethod:
         """Learn from this corpus, for every later call."""
 
         async def keep() -> None:
-            settings = self._bench.settings
-            self._fit = await fit(self._method, self._bench, survey(source(), settings, settings.pool))
+            corpus = await survey_aside(source, self._bench.settings)
+            self._fit = await fit(self._method, self._bench, corpus)
 
         return self._submit(keep())
 
@@ -62,7 +62,7 @@ class ResidentMethod:
     async def _find(self, source: Source) -> list[Document]:
         bench, documents = self._bench, list[Document]()
         bench.gateway.forget_failures()
-        corpus = survey(source(), bench.settings, bench.settings.pool)
+        corpus = await survey_aside(source, bench.settings)
         state = await fit(self._method, bench, corpus) if self._fit is None else self._fit
         readings = read_here(self._method, Context(bench, state.get("fitted")), source(), corpus.sentences)
         await collect(readings, bench.settings, documents.append)

@@ -10,7 +10,7 @@ from graphs.registry import METHODS, load_method
 from graphs.session import Session, run_identity
 from graphs.streaming import collect, fit, read_here
 from onoma_core.cluster import Cluster
-from onoma_core.corpus import Source, survey
+from onoma_core.corpus import Source, as_surveyed, survey_aside
 from onoma_core.documents import Document
 from onoma_core.errors import InputError
 from onoma_core.labels import LabelSet
@@ -18,11 +18,13 @@ from onoma_core.runs.summary import RunSummary
 from onoma_core.settings import Settings
 
 
-def choose_method(name: str, labels: LabelSet, settings: Settings) -> tuple[Method, Settings]:
+def choose_method(
+    name: str, labels: LabelSet, settings: Settings, session: Session
+) -> tuple[Method, Settings]:
     method: Method = load_method(name, METHODS)
     if settings.given_spans:
         raise InputError(f"The method {name} finds its own spans. To type given ones, use `onoma discover`.")
-    return method, settings.with_defaults(method.defaults)
+    return method, method.settle(settings, labels, offline=session.offline)
 
 
 async def run_method(
@@ -37,8 +39,9 @@ async def run_method(
     extra_record: Callable[[], dict[str, Any]] = dict,
 ) -> RunSummary:
     """Without `draw_pool`, which gives so many unlabelled sentences, the pool comes from the input."""
-    method, settings = choose_method(name, labels, settings)
-    corpus = survey(source(), settings, settings.pool)
+    method, settings = choose_method(name, labels, settings, session)
+    corpus = await survey_aside(source, settings)
+    source = as_surveyed(source, corpus, settings)
     async with AsyncExitStack() as stack:
         cluster = stack.enter_context(Cluster(session.ray)) if session.ray else None
         identity = run_identity(name, corpus, labels, settings)

@@ -5,12 +5,16 @@ from contextlib import aclosing
 from typing import Any, NamedTuple
 
 from agents.annotation import Outcome
-from agents.workbench import Workbench
-from graphs.method import Context, FitState, Method, SentenceState, assemble, sentence_trace
+from agents.workbench import Step, Workbench
+from graphs.method import Context, FitState, Method, assemble, sentence_trace
 from onoma_core.concurrency import map_in_order
 from onoma_core.corpus import Survey, sentence_spans
 from onoma_core.documents import Document, Span
+from onoma_core.sentences import split_sentences
 from onoma_core.settings import Settings
+
+# If a prompt with no more text than this is too long, the text is not the cause.
+_SHORTEST_SPLIT = 80
 
 
 class Piece(NamedTuple):
@@ -18,7 +22,6 @@ class Piece(NamedTuple):
 
     document: Document
     span: Span | None
-    number: int
     is_last: bool
 
     @property
@@ -26,13 +29,24 @@ class Piece(NamedTuple):
         return self.document.text[self.span.start : self.span.end] if self.span else ""
 
 
-Readings = AsyncGenerator[tuple[Piece, SentenceState], None]
+class Part(NamedTuple):
+    """What a method made of a sentence, or of a stretch of it."""
+
+    span: Span
+    outcome: Outcome
+    steps: list[Step]
+
+    def moved(self, offset: int) -> "Part":
+        return self._replace(span=Span(self.span.start + offset, self.span.end + offset))
+
+
+Readings = AsyncGenerator[tuple[Piece, list[Part]], None]
 
 
 def pieces(documents: Iterable[Document], settings: Settings) -> Iterator[Piece]:
     for document in documents:
         spans: Sequence[Span | None] = sentence_spans(document.text, settings) or [None]
-        yield from (Piece(document, span, n, n == len(spans)) for n, span in enumerate(spans, 1))
+        yield from (Piece(document, span, n == len(spans)) for n, span in enumerate(spans, 1))
 
 
 async def fit(
@@ -48,8 +62,26 @@ async def fit(
     return await method.fit_graph.ainvoke({"sample": pool}, context=Context(bench))
 
 
-async def read_sentence(method: Method, context: Context, text: str) -> SentenceState:
-    return await method.sentence_graph.ainvoke({"text": text}, context=context) if text else {}
+async def read_sentence(method: Method, context: Context, text: str) -> list[Part]:
+    """One part, unless the model cannot hold the prompt: then the text is read in overlapping halves."""
+    if not text:
+        return []
+    state = await method.sentence_graph.ainvoke({"text": text}, context=context)
+    whole = Part(Span(0, len(text)), state["outcome"], state["steps"])
+    if len(text) <= _SHORTEST_SPLIT or not _was_too_long(whole):
+        return [whole]
+    parts: list[Part] = []
+    for start, end in split_sentences(text, len(text) // 2):
+        parts += [part.moved(start) for part in await read_sentence(method, context, text[start:end])]
+        if _was_too_long(parts[0]):
+            return [whole]
+    note = {"agent": "splitter", "problem": f"a prompt with all {len(text)} characters is too long"}
+    return [part._replace(steps=[note, *part.steps]) for part in parts]
+
+
+def _was_too_long(part: Part) -> bool:
+    last_call = next((step["samples"] for step in reversed(part.steps) if "samples" in step), [])
+    return part.outcome.status != "ok" and any(sample["finish"] == "too_long" for sample in last_call)
 
 
 def read_here(method: Method, context: Context, documents: Iterable[Document], total: int) -> Readings:
@@ -57,11 +89,11 @@ def read_here(method: Method, context: Context, documents: Iterable[Document], t
     bench = context.bench
     advance = bench.progress("Finding entities", total)
 
-    async def read(piece: Piece) -> tuple[Piece, SentenceState]:
-        state = await read_sentence(method, context, piece.text)
+    async def read(piece: Piece) -> tuple[Piece, list[Part]]:
+        parts = await read_sentence(method, context, piece.text)
         if piece.span:
             advance()
-        return piece, state
+        return piece, parts
 
     return map_in_order(read, pieces(documents, bench.settings), bench.gateway.config.concurrency)
 
@@ -74,13 +106,14 @@ async def collect(
 ) -> None:
     outcomes: list[tuple[Span, Outcome]] = []
     async with aclosing(readings):
-        async for piece, state in readings:
-            if piece.span:
-                outcomes.append((piece.span, state["outcome"]))
-            if piece.span and on_trace:
-                place = {"id": piece.document.id, "stage": "extract", "sentence": piece.number}
-                trace = sentence_trace(piece.text, state["outcome"], state["steps"])
-                on_trace(place | piece.span._asdict() | trace)
+        async for piece, parts in readings:
+            for part in parts:
+                span = part.moved(piece.span.start if piece.span else 0).span
+                outcomes.append((span, part.outcome))
+                if on_trace:
+                    place = {"id": piece.document.id, "stage": "extract", "sentence": len(outcomes)}
+                    text = piece.document.text[span.start : span.end]
+                    on_trace(place | span._asdict() | sentence_trace(text, part.outcome, part.steps))
             if piece.is_last:
                 on_document(assemble(piece.document, outcomes, nested=settings.nested))
                 outcomes = []

@@ -45,7 +45,8 @@ async def map_in_order(
                     failure.set_result(error)
 
     async def next_result() -> Result:
-        await asyncio.wait([waiting[0], failure], return_when=asyncio.FIRST_COMPLETED)
+        if not waiting[0].done():
+            await asyncio.wait([waiting[0], failure], return_when=asyncio.FIRST_COMPLETED)
         if failure.done():
             raise failure.result()
         return waiting.popleft().result()

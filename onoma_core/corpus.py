@@ -1,12 +1,16 @@
 """A first pass over the input: it finds bad records before anything is paid for, and draws the sample."""
 
+import asyncio
 import hashlib
 import heapq
 import json
-from collections.abc import Callable, Iterable
+import threading
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 
 from onoma_core.documents import Document, Span
+from onoma_core.errors import InputError
 from onoma_core.sentences import split_sentences
 from onoma_core.settings import Settings
 
@@ -45,8 +49,7 @@ def survey(documents: Iterable[Document], settings: Settings, sample_size: int) 
     sampled = False
     for document in documents:
         document_count += 1
-        spans = [entity.span for entity in document.entities] if settings.given_spans else None
-        fingerprint.update(json.dumps([document.id, document.text, spans]).encode())
+        fingerprint.update(_what_counts(document, settings))
         for start, end in sentence_spans(document.text, settings):
             sentence_count += 1
             text = document.text[start:end]
@@ -59,3 +62,32 @@ def survey(documents: Iterable[Document], settings: Settings, sample_size: int) 
                 sampled = True
     sample = [text for _, text in sorted(best, reverse=True)]
     return Survey(document_count, sentence_count, fingerprint.hexdigest(), sample, sampled)
+
+
+async def survey_aside(source: Source, settings: Settings) -> Survey:
+    """`survey` on a thread, so that a long one holds up neither the event loop nor Ctrl-C."""
+    cancelled = threading.Event()
+    documents = takewhile(lambda _: not cancelled.is_set(), source())
+    try:
+        return await asyncio.to_thread(survey, documents, settings, settings.pool)
+    finally:
+        cancelled.set()
+
+
+def as_surveyed(source: Source, corpus: Survey, settings: Settings) -> Source:
+    """The same documents, with an error after the last if they are no longer those of the survey."""
+
+    def checked() -> Iterator[Document]:
+        fingerprint = hashlib.sha256()
+        for document in source():
+            fingerprint.update(_what_counts(document, settings))
+            yield document
+        if fingerprint.hexdigest() != corpus.sha256:
+            raise InputError("The input changed during the run. Run again: finished answers are cached.")
+
+    return checked
+
+
+def _what_counts(document: Document, settings: Settings) -> bytes:
+    spans = [entity.span for entity in document.entities] if settings.given_spans else None
+    return json.dumps([document.id, document.text, spans]).encode()

@@ -53,13 +53,16 @@ def knowing(known):
 
 
 class ScriptedServer(ThreadingHTTPServer):
-    """`script(call, sample)` returns a string, a Choice, a Failure, or bytes for the whole reply."""
+    """`script(call, sample)` returns a string, a Choice, a Failure, or bytes for the whole reply.
+
+    If it raises, the connection is dropped.
+    """
 
     request_queue_size = 256
 
-    def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
-        self.script = lambda call, sample: entities()
+    def __init__(self, port=0, script=lambda call, sample: entities()):
+        super().__init__(("127.0.0.1", port), _Handler)
+        self.script = script
         self.honours_n = True
         self.calls = []
         self.url = f"http://127.0.0.1:{self.server_port}/v1"

@@ -6,7 +6,7 @@ from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Exit, Option
+from typer import Argument, Exit, Option, echo
 
 from onoma_core.errors import InputError
 
@@ -94,8 +94,12 @@ def calls_a_model(command: Callable[..., bool]) -> Callable[..., None]:
 
         options = {name: given.pop(name) for name in shared}
         options["settings"] = dict(map(_name_and_value, options["settings"] or []))
-        with progress_bars() as progress:
-            ok = command(options | {"progress": progress}, **given)
+        try:
+            with progress_bars() as progress:
+                ok = command(options | {"progress": progress}, **given)
+        except KeyboardInterrupt:
+            echo("Interrupted. Run the same command again to go on: finished answers are cached.", err=True)
+            raise
         raise Exit(0 if ok else 1)
 
     signature = inspect.Signature([*own.values(), *shared.values()])

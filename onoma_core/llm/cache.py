@@ -22,8 +22,15 @@ def default_cache_folder() -> Path:
     return Path(os.environ.get("ONOMA_CACHE") or user_cache_path("onoma") / "calls")
 
 
+def fields_of(record: Any) -> dict[str, Any]:
+    """A dataclass's own fields. `asdict` copies them deeply, at ten times the cost."""
+    return {name: getattr(record, name) for name in record.__dataclass_fields__}
+
+
 def digest(*parts: Any) -> str:
-    return hashlib.sha256(json.dumps([FORMAT, *parts], sort_keys=True).encode()).hexdigest()
+    return hashlib.sha256(
+        json.dumps([FORMAT, *parts], sort_keys=True, default=fields_of).encode()
+    ).hexdigest()
 
 
 class _TextOnlyDisk(diskcache.Disk):
@@ -102,7 +109,8 @@ class Cache:
     def _merge(self, entries: Mapping[str, Any], stays: Callable[[Any, Any], bool]) -> dict[str, Any]:
         with self._explained(), self._store.transact():
             held = {key: value for key in entries if stays(value := self._read(key), entries[key])}
-            self.put((key, value) for key, value in entries.items() if key not in held)
+            for key in entries.keys() - held.keys():
+                self._store.set(key, json.dumps(entries[key]))
         return {**entries, **held}
 
     @contextmanager

@@ -7,6 +7,7 @@ import time
 from collections.abc import Sequence
 from typing import Any
 
+import aiohttp
 import openai
 
 from onoma_core.errors import BackendError
@@ -19,6 +20,8 @@ MAX_WAIT = 120
 _PLAIN_HEADERS = {"host", "accept", "accept-encoding", "content-type", "content-length", "user-agent"}
 # A server that has never answered is most likely not running; one that hangs costs minutes a try.
 _RETRIES_UNANSWERED = 2
+# No connection was made, as opposed to one that was made and then dropped or hung.
+_UNREACHABLE = aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError
 
 
 class Endpoint:
@@ -35,7 +38,8 @@ class Endpoint:
             api_key=self._key or "none",
             timeout=config.timeout,
             max_retries=0,
-            http_client=openai.DefaultAsyncHttpxClient(
+            # With many requests in flight, the default transport takes twice the CPU.
+            http_client=openai.DefaultAioHttpClient(
                 follow_redirects=False,
                 event_hooks={"request": [] if is_openai else [self._drop_ambient_headers]},
                 proxy=os.environ.get("OPENAI_PROXY") if is_openai else None,
@@ -69,13 +73,20 @@ class Endpoint:
         left_out: set[str] = set()
         retries = 0
         while True:
-            await asyncio.sleep(self._paused_until - time.monotonic())
+            if (pause := self._paused_until - time.monotonic()) > 0:
+                await asyncio.sleep(pause)
             body = self._body(request, draws, left_out | self._unsupported)
             try:
-                # Plain JSON both ways: the SDK's typed methods cost more than the request itself.
-                answers = _answers(await self._client.post("chat/completions", cast_to=object, body=body))
+                answers = _answers(await self._post(body))
             # The built-in ones come from a reply that is not a chat completion.
-            except (openai.APIError, ValueError, LookupError, TypeError, AttributeError) as error:
+            except (
+                openai.APIError,
+                aiohttp.ClientError,
+                ValueError,
+                LookupError,
+                TypeError,
+                AttributeError,
+            ) as error:
                 self._stop_if_fatal(error, key_has_worked=bool(self._accepted) or draws[0].failed_before)
                 if errors.is_too_long(error):
                     return [Answer(self._describe(error), "too_long")] * len(draws)
@@ -96,6 +107,12 @@ class Endpoint:
                 self._unsupported.add("n")
             return answers[: len(draws)]
 
+    async def _post(self, body: dict[str, Any]) -> object:
+        """Plain JSON both ways: the SDK's typed methods cost as much CPU as the request itself."""
+        return await self._client.post(
+            "chat/completions", cast_to=object, body=body, options={"security": {"bearer_auth": True}}
+        )
+
     def _body(self, request: Request, draws: Sequence[Draw], left_out: set[str]) -> dict[str, Any]:
         body: dict[str, Any] = {
             "model": self._config.model,
@@ -112,7 +129,7 @@ class Endpoint:
         return {name: value for name, value in body.items() if name not in left_out} | self._config.extra_body
 
     def _stop_if_fatal(self, error: Exception, *, key_has_worked: bool) -> None:
-        self._reached |= not _is_unreachable(error)
+        self._reached |= not isinstance(_root(error), _UNREACHABLE)
         if advice := errors.fatal_advice(error, self._config, key_has_worked=key_has_worked):
             raise BackendError(
                 f"{self._config.base_url} answered {self._describe(error)}. {advice}"
@@ -120,7 +137,7 @@ class Endpoint:
 
     async def _wait_to_retry(self, error: Exception, retries: int) -> bool:
         allowed = self._config.retries
-        if not self._reached or isinstance(error, openai.APITimeoutError):
+        if not self._reached or isinstance(_root(error), TimeoutError):
             allowed = min(allowed, _RETRIES_UNANSWERED)
         if retries >= allowed or not errors.is_temporary(error):
             return False
@@ -143,17 +160,18 @@ class Endpoint:
         message = str(body.get("message", body) if isinstance(body, dict) else error)
         if status := errors.status_of(error):
             message = f"HTTP {status}: {message}"
+        elif isinstance(error, openai.APIConnectionError) and not isinstance(_root(error), TimeoutError):
+            message = f"the connection failed: {_root(error)}"
         elif not isinstance(error, openai.APIError):
             message = f"a reply that is not a chat completion: {message}"
         return errors.one_safe_line(message, [self._key])
 
 
-def _is_unreachable(error: Exception) -> bool:
-    """Whether no connection was made, as opposed to one that was made and then dropped or hung."""
-    cause: BaseException | None = error
-    while cause and not type(cause).__name__.startswith(("ConnectError", "ConnectTimeout")):
-        cause = cause.__cause__
-    return cause is not None
+def _root(error: BaseException) -> BaseException:
+    """aiohttp's own error, if there is one. The SDK calls every lost connection a timeout."""
+    while error.__cause__ and not isinstance(error, aiohttp.ClientError):
+        error = error.__cause__
+    return error
 
 
 def _answers(completion: Any) -> list[Answer]:

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, fields, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 from weakref import WeakValueDictionary
@@ -11,7 +11,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from onoma_core.concurrency import gather_or_cancel
 from onoma_core.llm.budget import Budget, Limits
-from onoma_core.llm.cache import Cache, digest
+from onoma_core.llm.cache import Cache, digest, fields_of
 from onoma_core.llm.config import BackendConfig, ChatModelConfig
 from onoma_core.llm.requests import Answer, Backend, Ballot, Draw, Request, rough_tokens
 
@@ -33,8 +33,8 @@ class Usage:
     new_completion_tokens: int = 0
 
     def add(self, other: "Usage") -> None:
-        for field in fields(self):
-            setattr(self, field.name, getattr(self, field.name) + getattr(other, field.name))
+        for name, count in vars(other).items():
+            setattr(self, name, getattr(self, name) + count)
 
 
 @dataclass(frozen=True)
@@ -144,7 +144,8 @@ class Gateway:
     async def _draw(self, request: Request | Ballot, samples: Sequence[_Sample]) -> None:
         while samples and self._backend.samples_at_once:
             samples = samples[await self._call(request, samples) :]
-        await gather_or_cancel(self._call(request, [sample]) for sample in samples)
+        if samples:
+            await gather_or_cancel(self._call(request, [sample]) for sample in samples)
 
     async def _call(self, request: Request | Ballot, samples: Sequence[_Sample]) -> int:
         failed_before = [bool(sample.attempts) and not _answered(sample) for sample in samples]
@@ -162,7 +163,7 @@ class Gateway:
             sample.attempts.append(answer)
         # Failures are stored too, so that an offline replay fails where the run did. Nothing is awaited
         # between the reply and this write, so no cancellation can come between them.
-        entries = {sample.key: [asdict(answer) for answer in sample.attempts] for sample in served}
+        entries = {sample.key: list(map(fields_of, sample.attempts)) for sample in served}
         standing = self.cache.offer(entries, _is_no_worse)
         for sample in served:
             sample.attempts = stored_answers(standing[sample.key])
@@ -178,12 +179,14 @@ def stored_answers(value: Any) -> list[Answer]:
 
 
 def _is_no_worse(held: Any, offered: Any) -> bool:
+    if held is None:
+        return False
     theirs, ours = ((sum(a.received for a in s), len(s)) for s in map(stored_answers, (held, offered)))
     return theirs[0] > 0 and theirs >= ours
 
 
 def request_key(config: BackendConfig, request: Request | Ballot) -> str:
-    return digest(config.identity, asdict(request))
+    return digest(config.identity, request)
 
 
 def _for_another_try(request: Request | Ballot, samples: Sequence[_Sample]) -> Request | Ballot:

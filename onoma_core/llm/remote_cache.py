@@ -9,6 +9,7 @@ import ray
 from onoma_core.cluster import Cluster
 from onoma_core.errors import OnomaError
 from onoma_core.llm.cache import Cache
+from onoma_core.llm.gateway import stored_answers
 
 
 class RemoteCache(Cache):
@@ -19,11 +20,15 @@ class RemoteCache(Cache):
         self.on_use = lambda key: None
         self._keeper = cluster.on_this_node(_Keeper, folder.absolute())
 
+    def spent(self) -> tuple[int, int]:
+        """The prompt and completion tokens of all the answers that workers have brought, dead ones too."""
+        return self._call("spent")
+
     def _read(self, key: str) -> Any:
-        return self._call("_read", key)
+        return self._call("read", key)
 
     def _merge(self, entries: Mapping[str, Any], stays: Callable[[Any, Any], bool]) -> dict[str, Any]:
-        return self._call("_merge", entries, stays)
+        return self._call("merge", entries, stays)
 
     def _call(self, method: str, *arguments: Any) -> Any:
         result = ray.get(self._keeper.call.remote(method, *arguments))
@@ -35,9 +40,22 @@ class RemoteCache(Cache):
 class _Keeper:
     def __init__(self, folder: Path) -> None:
         self._cache = Cache(folder)
+        self._prompt_tokens = self._completion_tokens = 0
 
     def call(self, method: str, *arguments: Any) -> Any:
         try:
-            return getattr(self._cache, method)(*arguments)
+            return getattr(self, method)(*arguments)
         except OnomaError as error:
             return error  # Raised, it would arrive wrapped in Ray's traceback.
+
+    def read(self, key: str) -> Any:
+        return self._cache.get(key)
+
+    def merge(self, entries: Mapping[str, Any], stays: Callable[[Any, Any], bool]) -> dict[str, Any]:
+        for newest in (stored_answers(value)[-1] for key, value in entries.items() if key.startswith("llm:")):
+            self._prompt_tokens += newest.prompt_tokens
+            self._completion_tokens += newest.completion_tokens
+        return self._cache.offer(entries, stays)
+
+    def spent(self) -> tuple[int, int]:
+        return self._prompt_tokens, self._completion_tokens

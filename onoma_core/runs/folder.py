@@ -1,10 +1,11 @@
 """The run folder: results, traces, and the record of how they were made."""
 
+import errno
 import hashlib
 import json
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from time import monotonic
 from typing import Any, Self
@@ -12,10 +13,11 @@ from typing import Any, Self
 from filelock import FileLock, Timeout
 
 from onoma_core.documents import Document
-from onoma_core.errors import InputError
+from onoma_core.errors import InputError, StorageError
 from onoma_core.formats.records import json_line, to_record
 
 FORMAT = 1
+DEFAULT_RUNS = Path("onoma-runs")
 ENTITIES, TRACES, RECORD, FITTED, KEYS = (
     "entities.jsonl",
     "traces.jsonl",
@@ -24,6 +26,8 @@ ENTITIES, TRACES, RECORD, FITTED, KEYS = (
     "cache-keys.txt",
 )
 LABELS = "labels.yaml"
+# Once this exists, labels.yaml is the user's, and a run's own labels go here.
+DISCOVERED_LABELS = "labels.discovered.yaml"
 _STREAMS = (ENTITIES, TRACES, KEYS)
 
 
@@ -36,18 +40,27 @@ class RunWriter:
 
     `identity` is all that decides the results. A folder that holds another's is refused, and so is one in
     which the user has edited a result: entities.jsonl or, for a run `with_labels`, labels.yaml.
+
+    With `keep_documents`, those that an interrupted run of this identity wrote stay, and count in `statuses`.
     """
 
     def __init__(
-        self, folder: Path, identity: dict[str, Any], *, overwrite: bool = False, with_labels: bool = False
+        self,
+        folder: Path,
+        identity: dict[str, Any],
+        *,
+        overwrite: bool = False,
+        with_labels: bool = False,
+        keep_documents: bool = False,
     ) -> None:
-        self._results = (ENTITIES, LABELS) if with_labels else (ENTITIES,)
+        self._with_labels = with_labels
         self.folder = folder
         self.statuses: Counter[str] = Counter()
         self.started = monotonic()
         self._identity = json.loads(json.dumps(identity))
         self._overwrite = overwrite
-        self._written = list(_STREAMS)
+        self._keep_documents = keep_documents and not overwrite
+        self._labels: str | None = None
 
     def __enter__(self) -> Self:
         with ExitStack() as stack:
@@ -61,17 +74,34 @@ class RunWriter:
             except OSError as error:
                 raise InputError(f"Cannot write to {self.folder}: {error.strerror}. Change --out.") from None
             self._check_what_is_there()
-            if not (self.folder / RECORD).exists():
-                write_json(self.folder / RECORD, {"format": FORMAT, "finished": False, **self._identity})
-            self._files = {
-                name: stack.enter_context(_partial(self.folder / name).open("w", 1, "utf-8", newline="\n"))
-                for name in _STREAMS
-            }
+            unfinished = {"format": FORMAT, "finished": False, **self._identity}
+            resuming = (self.folder / RECORD).exists() and self._keep_documents
+            kept = self._whole_documents() if resuming and read_record(self.folder) == unfinished else 0
+            self._files = {}
+            for name in _STREAMS:
+                file = partial_file(self.folder / name).open("a", 1, "utf-8", newline="\n")
+                self._files[name] = stack.enter_context(file)
+                file.truncate(kept if name == ENTITIES else 0)
+            if not (self.folder / ENTITIES).exists():
+                write_json(self.folder / RECORD, unfinished)
             self._stack = stack.pop_all()
         return self
 
-    def __exit__(self, *_: object) -> None:
-        self._stack.close()
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        # Only a failed run has files left open, and its own error is the one to tell.
+        with suppress(OSError):
+            self._stack.close()
+        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise StorageError(
+                f"The disk that holds {self.folder} is full. Make room, and run the same command again: "
+                "finished answers are cached."
+            ) from error
+
+    @property
+    def _results(self) -> tuple[str, ...]:
+        """The files that a user might edit, and that are this run's to replace."""
+        own_labels = self._with_labels and not (self.folder / DISCOVERED_LABELS).exists()
+        return (ENTITIES, LABELS) if own_labels else (ENTITIES,)
 
     def _check_what_is_there(self) -> None:
         if self._overwrite or not any((self.folder / name).exists() for name in (*self._results, RECORD)):
@@ -89,6 +119,19 @@ class RunWriter:
             if file.exists() and _sha256(file) != earlier.get("sha256", {}).get(name):
                 raise InputError(f"{file} has been edited, or is not from this run. {fix}")
 
+    def _whole_documents(self) -> int:
+        """Counts the documents before the first damaged line, and returns their size in bytes."""
+        size = 0
+        with (
+            suppress(FileNotFoundError, ValueError),
+            partial_file(self.folder / ENTITIES).open("rb") as lines,
+        ):
+            for line in lines:
+                if line.endswith(b"\n"):
+                    self.statuses[json.loads(line)["status"]] += 1
+                    size += len(line)
+        return size
+
     def add_document(self, document: Document) -> None:
         self.statuses[document.status] += 1
         self._files[ENTITIES].write(json_line(to_record(document)))
@@ -100,23 +143,24 @@ class RunWriter:
         self._files[KEYS].write(f"{key}\n")
 
     def add_labels(self, text: str) -> None:
-        _partial(self.folder / LABELS).write_text(text, encoding="utf-8")
-        self._written.append(LABELS)
+        self._labels = text
 
     def finish(self, fitted: dict[str, Any], summary: dict[str, Any]) -> None:
         for file in self._files.values():
             file.close()
-        # The earlier results go first and the new ones come last, so that a crash here mixes no two runs.
-        for name in self._results:
-            (self.folder / name).unlink(missing_ok=True)
-        hashes = {
-            name: _sha256(_partial(self.folder / name)) for name in self._results if name in self._written
-        }
-        write_json(self.folder / FITTED, fitted)
+        results, written = self._results, [KEYS, TRACES, ENTITIES]
+        if self._labels is not None:
+            written.insert(0, LABELS if LABELS in results else DISCOVERED_LABELS)
+            partial_file(self.folder / written[0]).write_text(self._labels, encoding="utf-8")
+        hashes = {name: _sha256(partial_file(self.folder / name)) for name in results if name in written}
         record = {"format": FORMAT, "finished": True, **self._identity, **summary, "sha256": hashes}
-        write_json(self.folder / RECORD, record)
-        for name in reversed(self._written):
-            _partial(self.folder / name).replace(self.folder / name)
+        _write_beside(self.folder / FITTED, fitted)
+        _write_beside(self.folder / RECORD, record)
+        # All is written. The earlier results go first and the new ones last, so no crash mixes two runs.
+        for name in (*results, TRACES, KEYS):
+            (self.folder / name).unlink(missing_ok=True)
+        for name in (FITTED, RECORD, *written):
+            partial_file(self.folder / name).replace(self.folder / name)
 
 
 def _sha256(file: Path) -> str:
@@ -124,13 +168,17 @@ def _sha256(file: Path) -> str:
         return hashlib.file_digest(content, "sha256").hexdigest()
 
 
-def _partial(file: Path) -> Path:
+def partial_file(file: Path) -> Path:
     return file.with_suffix(f".partial{file.suffix}")
 
 
+def _write_beside(file: Path, value: Any) -> None:
+    partial_file(file).write_text(json.dumps(value, indent=2) + "\n", encoding="utf-8")
+
+
 def write_json(file: Path, value: Any) -> None:
-    _partial(file).write_text(json.dumps(value, indent=2) + "\n", encoding="utf-8")
-    _partial(file).replace(file)
+    _write_beside(file, value)
+    partial_file(file).replace(file)
 
 
 def read_record(folder: Path) -> dict[str, Any]:
@@ -152,7 +200,7 @@ def read_record(folder: Path) -> dict[str, Any]:
 def _whole_lines(folder: Path, name: str) -> Iterator[str]:
     """The lines of a finished run's file, or of what an interrupted one has written so far."""
     read_record(folder)
-    file = folder / name if (folder / name).exists() else _partial(folder / name)
+    file = folder / name if (folder / name).exists() else partial_file(folder / name)
     with file.open("rb") as lines:
         yield from (line.decode() for line in lines if line.endswith(b"\n"))
 
