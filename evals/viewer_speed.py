@@ -20,7 +20,6 @@ from functools import partial
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
-from typing import Any
 
 from playwright.sync_api import Browser, Page, sync_playwright
 
@@ -58,7 +57,7 @@ _FILTERS = {
 }
 
 
-def _repeat(run: Path, out: Path, sentences: int, *, gold: bool) -> list[Any]:
+def _repeat(run: Path, out: Path, sentences: int, *, gold: bool) -> list[str]:
     """Returns the options with which to view the large run."""
     record, documents = read_record(run), list(reviewed_documents(run))
     copies = range(math.ceil(sentences / record["input"]["sentences"]))
@@ -75,7 +74,7 @@ def _repeat(run: Path, out: Path, sentences: int, *, gold: bool) -> list[Any]:
         return []
     wanted = gold_of_run(run) or sys.exit(f"--gold needs a run of `onoma eval`, which {run} is not.")
     _write_copies(wanted, copies, out / "gold.jsonl")
-    return ["--gold", out / "gold.jsonl"]
+    return ["--gold", str(out / "gold.jsonl")]
 
 
 def _write_copies(documents: list[Document], copies: range, path: Path) -> None:
@@ -93,11 +92,11 @@ def _seconds_until(
     return float(painted.value.text.split()[0]) - started
 
 
-def _sitting(browser: Browser, run: Path, options: list[Any]) -> dict[str, float]:
+def _sitting(browser: Browser, run: Path, options: list[str]) -> dict[str, float]:
     page = browser.new_page(viewport={"width": 1440, "height": 900})
     page.add_init_script(_WATCH % json.dumps(_WATCHED))
     page.set_default_timeout(120_000)
-    command = [sys.executable, "-m", "onoma", "view", run, "--no-browser", *options]
+    command = [sys.executable, "-m", "onoma", "view", str(run), "--no-browser", *options]
     started = time.time()
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:

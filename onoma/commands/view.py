@@ -23,12 +23,15 @@ def command(
 
     Example: onoma view my-run
     """
+    import gc
     import webbrowser
     from contextlib import suppress
     from threading import Thread
 
     from onoma.viewer.workspace import Workspace
 
+    # A large run is millions of objects that all stay, and looking for garbage among them doubles the wait.
+    gc.set_threshold(200_000)
     workspace = Workspace(run, compare, gold)
     if export:
         from onoma.viewer.single_file import write_page

@@ -40,7 +40,7 @@ def other_payload(
     documents = [d and {"entities": d.entities, "status": d.status, "reason": d.reason} for d in theirs]
     ours = [own if shared else None for own, shared in zip(run.documents, theirs, strict=True)]
     spans_only = run if run.is_discovery else other
-    scores = gold and [_scores(spans_only, side, gold) for side in (ours, theirs)]
+    scores = [_scores(spans_only, side, gold) for side in (ours, theirs)] if gold else None
     return {"about": other.about(), "documents": documents, "scores": scores}
 
 

@@ -7,7 +7,8 @@ import msgspec
 from onoma.viewer.stored_run import StoredRun, file_of_run
 from onoma_core.documents import Document, Span
 from onoma_core.errors import InputError
-from onoma_core.runs.reviews import REVIEWS, Action, Mark, Review
+from onoma_core.runs.decisions import Action, Mark
+from onoma_core.runs.reviews import REVIEWS, Review
 
 
 class Edit(msgspec.Struct, forbid_unknown_fields=True):

@@ -69,7 +69,7 @@ def save_types(folder: Path, edits: TypeEdits) -> None:
     discovered = _discovered(folder)
     saved = _entries(file) if file.exists() else discovered
     entries = [_entry(edited, saved, discovered) for edited in edits.types]
-    names = load_labels(entries).names
+    names = load_labels({"labels": entries}).names
     if not original.exists():
         _write(original, file.read_bytes())
     file_of_run(folder, partial_file(folder / _SOURCES).name)

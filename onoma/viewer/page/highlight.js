@@ -5,6 +5,8 @@ import { score } from "./format.js";
 import { hue } from "./labels.js";
 import { codePoints, inReadingOrder, overlap, sameSpan } from "./spans.js";
 
+const RIGHT_TO_LEFT = /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufeff\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]/u;
+
 /**
  * A span may have a `kind` (its class) and a `note`. Its tag is drawn by the style sheet, so the element's
  * text is the sentence's and nothing else: copying and selecting work on it.
@@ -68,15 +70,18 @@ function mark(span, children, tagged, onpick) {
     event.preventDefault();
     onpick(span, event.currentTarget);
   };
+  const words = h("span.words", children);
+  const lastLetter = words.textContent.match(/\p{L}/gu)?.at(-1);
   return h(
     "mark",
     {
       class: [span.kind, span.current && "current"].filter(Boolean).join(" ") || null,
       "--hue": span.label && hue(span.label),
       "data-label": span.label,
+      "data-ends": lastLetter && (RIGHT_TO_LEFT.test(lastLetter) ? "rtl" : "ltr"),
       ...(onpick && { role: "button", tabindex: 0, onclick: pick, onkeydown: pick }),
     },
-    h("span.words", children),
+    words,
     tagged && span.label && h("span.tag", { "data-label": span.label, "data-verdict": verdict }),
     tagged && span.note && h("span.note", { "data-note": span.note }),
   );

@@ -48,7 +48,7 @@ export function keyOf(event) {
   const letter =
     /^\p{L}$/u.test(event.key) && !/^[a-z]$/i.test(event.key) && /^Key(.)$/.exec(event.code)?.[1];
   const key = event.key.length === 1 ? (letter || event.key).toLowerCase() : event.key;
-  if (event.altKey) return null;
+  if (event.altKey || !/^(\S|Enter|Escape|Delete|Backspace|Arrow.*)$/.test(key)) return null;
   if (event.ctrlKey || event.metaKey) return key === "z" && !event.shiftKey ? "Control+z" : null;
   return event.shiftKey && ARROWS.includes(key) ? `Shift+${key}` : key;
 }

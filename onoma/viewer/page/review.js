@@ -22,6 +22,7 @@ export function reviewView({ run, why, doubtsRead }) {
     h("ol.queue"),
     h("div.desk", h("p.empty", "Reading the traces…")),
   ];
+  let awaitsDialog = false;
   let pending = doubtsRead.then(() => reviewer.order(true)).catch(report);
 
   /** Commands wait for each other, so that none is lost or misplaced however fast the keys come. */
@@ -42,17 +43,16 @@ export function reviewView({ run, why, doubtsRead }) {
 
   function onkey(event) {
     const key = keyOf(event);
-    const belongsToAControl = key === "Enter" && event.target.closest("button, a, summary");
-    // A key that is held down must not settle sentences that nobody has seen.
-    const isHeld = event.repeat && !/Arrow|^[jk]$/.test(key);
-    if (
-      !/^(.|Enter|Escape|Delete|Backspace|Control\+z|.*Arrow.*)$/.test(key) ||
-      key === " " ||
-      belongsToAControl
-    )
-      return;
+    if (!key || (key === "Enter" && event.target.closest("button, a, summary"))) return;
     event.preventDefault();
-    if (!isHeld) enqueue(() => press(key));
+    // A key that is held down must not settle sentences that nobody has seen, and the letters of a label
+    // that are typed before its dialog is up are no commands.
+    if ((event.repeat && !/Arrow|^[jk]$/.test(key)) || awaitsDialog) return;
+    awaitsDialog = key === "l";
+    enqueue(() => {
+      if (key === "l") awaitsDialog = false;
+      return press(key);
+    });
   }
 
   function draw() {

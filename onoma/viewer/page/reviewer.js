@@ -9,7 +9,7 @@ import { doubt } from "./run.js";
 import { inReadingOrder, sameSpan } from "./spans.js";
 
 const MOST_SUGGESTIONS = 5;
-const LEAST_SUPPORT = 0.05;
+const LEAST_SUPPORT = 0.1;
 
 export class Reviewer {
   queue = [];

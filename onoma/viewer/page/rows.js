@@ -49,8 +49,8 @@ export const gutter = (sentence, onclick, ...more) =>
     h(
       "button.link",
       { onclick, title: `${placeOf(sentence)}: how the agents read this sentence` },
-      h("bdi", sentence.document.id),
-      sentence.place > 0 && h("span", sentence.place),
+      h("span.id", h("bdi", sentence.document.id)),
+      sentence.place > 0 && h("b", sentence.place),
     ),
     more,
   );

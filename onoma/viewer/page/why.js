@@ -53,7 +53,7 @@ export function whyPanel(run, goTo) {
           h("bdi", entity ? textOf(sentence, entity) : placeOf(sentence)),
           entity && chip((own ?? entity).label, own && h("span.figure", score(own.score))),
         ),
-        highlighted(sentence, spans, { onpick: (found) => show(sentence, found, { other, inReview }) }),
+        !inReview && highlighted(sentence, spans, { onpick: (found) => show(sentence, found, { other }) }),
         h(
           "div.actions",
           h(
