@@ -1,5 +1,17 @@
 """Where models run."""
 
+from onoma_core.errors import InputError
+
+
+def choose_device(wanted: str | None) -> str:
+    """The device that the user asked for, or else the best."""
+    if wanted == "cpu":
+        return wanted
+    best = best_device()
+    if wanted and wanted.partition(":")[0] != best:
+        raise InputError(f"There is no device {wanted!r} here. Use {best}, or leave the choice to Onoma.")
+    return wanted or best
+
 
 def best_device() -> str:
     import torch

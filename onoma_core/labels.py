@@ -18,6 +18,7 @@ CUSTOMARY_ABBREVIATIONS = {
     "GPE": "geopolitical entity",
     "FAC": "facility",
 }
+_SEPARATORS = regex.compile(r"[\s_-]+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,8 +35,22 @@ class Label:
     words: tuple[str, ...] = ()
 
 
+@dataclass(frozen=True, slots=True)
+class TitleRule:
+    """What a detector marks as `detected` has this `label` if one of the `titles` stands beside it."""
+
+    label: str
+    titles: tuple[str, ...]
+    detected: str
+
+
 def spelling_key(name: str) -> str:
-    return regex.sub(r"[\s_-]+", " ", name.casefold()).strip()
+    return _SEPARATORS.sub(" ", name.casefold()).strip()
+
+
+def meaning_key(name: str) -> str:
+    """The same for PER, per and Person."""
+    return spelling_key(CUSTOMARY_ABBREVIATIONS.get(name.upper(), name))
 
 
 def free_form_label(written: str) -> str:
@@ -46,10 +61,11 @@ def free_form_label(written: str) -> str:
 class LabelSet:
     """An ordered set of labels that a model's answer is matched against. An empty one accepts any label."""
 
-    def __init__(self, labels: Iterable[Label | str]) -> None:
+    def __init__(self, labels: Iterable[Label | str], title_rules: Iterable[TitleRule] = ()) -> None:
         self._labels = tuple(Label(label) if isinstance(label, str) else label for label in labels)
         if len(self._labels) > MAX_LABELS:
             raise InputError(f"Got {len(self._labels)} labels. Give between 1 and {MAX_LABELS}.")
+        self.title_rules = tuple(title_rules)
         self._by_spelling: dict[str, str] = {}
         self._shown: dict[str, str] = {}
         for label in self._labels:

@@ -30,13 +30,14 @@ def model_identity(name: str) -> str:
 
 def load_pretrained(load: Callable[..., Loaded], name: str, **options: Any) -> Loaded:
     """Call a `from_pretrained`-like function, and explain a failure in one message."""
+    from safetensors import SafetensorError
     from transformers.utils import logging
 
     logging.set_verbosity_error()
     logging.disable_progress_bar()
     try:
         return load(name, **options)
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, SafetensorError) as error:
         cause = str(error).strip().splitlines()[0]
         raise BackendError(
             f"Could not load the model {name!r}: {cause} "

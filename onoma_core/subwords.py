@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import regex
+from tokenizers import Tokenizer
 
 from onoma_core.documents import Span
 from onoma_core.errors import BackendError
@@ -24,8 +25,29 @@ class Subwords(NamedTuple):
     word_ids: list[int]
 
 
-class SubwordReader:
-    """A model's tokenizer. An input is `opening + ids + closing`, with at most `capacity` ids."""
+class SubwordSplitter:
+    """A tokenizer, from its JSON. An input is `opening + ids + closing`, with at most `capacity` ids."""
+
+    def __init__(self, tokenizer_json: str, longest_input: int) -> None:
+        self._splitter = Tokenizer.from_str(tokenizer_json)
+        self._splitter.no_truncation()
+        self._splitter.no_padding()
+        self._splitter.encode_special_tokens = True
+        probe = self._splitter.encode("a")
+        ordinary = [index for index, special in enumerate(probe.special_tokens_mask) if not special]
+        self.opening: list[int] = probe.ids[: ordinary[0]]
+        self.closing: list[int] = probe.ids[ordinary[-1] + 1 :]
+        self.longest_input = longest_input
+        self.capacity = longest_input - len(self.opening) - len(self.closing)
+
+    def read(self, text: str) -> Subwords:
+        """Split a text of any length. A "[MASK]" or "[SEP]" in it is ordinary text."""
+        encoding = self._splitter.encode(_SURROGATE.sub("\ufffd", text), add_special_tokens=False)
+        return Subwords(encoding.ids, [Span(*offsets) for offsets in encoding.offsets], encoding.word_ids)
+
+
+class SubwordReader(SubwordSplitter):
+    """A model's tokenizer as transformers loads it, which takes seconds to import."""
 
     def __init__(self, model: str) -> None:
         from transformers import AutoConfig, AutoTokenizer
@@ -34,25 +56,9 @@ class SubwordReader:
         self.tokenizer = load_pretrained(AutoTokenizer.from_pretrained, model)
         if not self.tokenizer.is_fast:
             raise BackendError(f"The tokenizer of {model!r} gives no offsets. Use a model with a fast one.")
-        probe = self.tokenizer("a", return_special_tokens_mask=True)
-        ordinary = [index for index, special in enumerate(probe["special_tokens_mask"]) if not special]
-        self.opening: list[int] = probe["input_ids"][: ordinary[0]]
-        self.closing: list[int] = probe["input_ids"][ordinary[-1] + 1 :]
         positions = getattr(config, "max_position_embeddings", _LONGEST_INPUT)
         longest = min(self.tokenizer.model_max_length, positions, _LONGEST_INPUT)
-        self.capacity: int = longest - len(self.opening) - len(self.closing)
-
-    def read(self, text: str) -> Subwords:
-        """Split a text of any length. A "[MASK]" or "[SEP]" in it is ordinary text."""
-        encoding = self.tokenizer(
-            _SURROGATE.sub("\ufffd", text),
-            add_special_tokens=False,
-            split_special_tokens=True,
-            return_offsets_mapping=True,
-            verbose=False,
-        )
-        spans = [Span(*offsets) for offsets in encoding["offset_mapping"]]
-        return Subwords(encoding["input_ids"], spans, encoding.word_ids())
+        super().__init__(self.tokenizer.backend_tokenizer.to_str(), longest)
 
     def inputs(self, rows: Sequence[Sequence[int]], device: str) -> dict[str, Any]:
         """The model's arguments for rows of subword ids."""
@@ -63,7 +69,7 @@ class SubwordReader:
         }
 
 
-def padded(rows: Sequence[Sequence[int]], filler: int, device: str) -> Any:
+def padded(rows: Sequence[Sequence[Any]], filler: Any, device: str) -> Any:
     import torch
 
     width = max(map(len, rows))

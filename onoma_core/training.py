@@ -1,6 +1,6 @@
 """The fine-tuning loop that the tagger and the mention encoder share."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -30,18 +30,40 @@ def fine_tune(
     device: str,
     progress: Progress,
 ) -> None:
-    """Take one AdamW step for each batch, at a rate that falls linearly to zero."""
+    """Train the whole model on all the batches."""
+    advance = progress("Training", len(batches))
+    for _ in training_steps(model, batches, loss_of, [(model.parameters(), learning_rate)], device=device):
+        advance()
+    model.eval()
+
+
+def training_steps(
+    model: Any,
+    batches: Sequence[Batch],
+    loss_of: Callable[[Batch], Any],
+    rates: Sequence[tuple[Any, float]],
+    *,
+    device: str,
+    warm_up: float = 0,
+) -> Iterator[None]:
+    """Take an AdamW step for each batch, and yield after each. `rates` pairs parameters with their rate.
+
+    The rates rise over the share `warm_up` of the steps, and fall linearly to zero.
+    """
     import torch
 
     if not batches:
         raise InputError("There is no training step to take. Give at least 1 epoch.")
-    model.to(device).train()
-    optimizer = torch.optim.AdamW(model.parameters(), lr=learning_rate, fused=True)
+    model.to(device)
+    optimizer = torch.optim.AdamW([{"params": parameters} for parameters, _ in rates], fused=True)
     # Small gradients vanish in float16 unless the loss is scaled up.
     scaler = torch.amp.GradScaler(enabled=compute_dtype(device) == torch.float16)
-    advance = progress("Training", len(batches))
     for index, batch in enumerate(batches):
-        optimizer.param_groups[0]["lr"] = learning_rate * (1 - index / len(batches))
+        rising = (index + 1) / max(warm_up * len(batches), 1)
+        falling = (1 - index / len(batches)) / (1 - warm_up)
+        for group, (_, rate) in zip(optimizer.param_groups, rates, strict=True):
+            group["lr"] = rate * min(rising, falling)
+        model.train()
         with mixed_precision(device):
             loss = loss_of(batch)
         scaler.scale(loss).backward()
@@ -50,5 +72,4 @@ def fine_tune(
         scaler.step(optimizer)
         scaler.update()
         optimizer.zero_grad()
-        advance()
-    model.eval()
+        yield

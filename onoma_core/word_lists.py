@@ -1,36 +1,48 @@
-"""Finds the entries of the labels' word lists in a text."""
+"""Finds the entries of word lists in a text, in one pass however long the lists are."""
 
 import unicodedata
 from collections.abc import Iterable
+from itertools import accumulate
+
+import ahocorasick
 
 from onoma_core.documents import Span
 from onoma_core.labels import Label
 from onoma_core.word_edges import words
 
 
-def _units(text: str) -> tuple[list[Span], tuple[str, ...]]:
-    spans = words(text)
-    return spans, tuple(unicodedata.normalize("NFC", text[start:end]) for start, end in spans)
+def _units(text: str, spans: list[Span]) -> list[str]:
+    """Each word with a space after it, so that an entry can match only whole words."""
+    return [f"{unicodedata.normalize('NFC', text[start:end])} " for start, end in spans]
 
 
 class WordLists:
     """Entries match whole words, in their own case or with a capital first. The first label wins."""
 
     def __init__(self, labels: Iterable[Label]) -> None:
-        self._labels: dict[tuple[str, ...], str] = {}
+        self._automaton = ahocorasick.Automaton()
         for label in labels:
             for entry in label.words:
-                for spelling in (entry, entry[:1].upper() + entry[1:]):
-                    self._labels.setdefault(_units(spelling)[1], label.name)
-        self._lengths = sorted({len(entry) for entry in self._labels} - {0})
+                for spelling in {entry, entry[:1].upper() + entry[1:]}:
+                    units = _units(spelling, words(spelling))
+                    if units and (key := " " + "".join(units)) not in self._automaton:
+                        self._automaton.add_word(key, (len(units), label.name))
+        self._automaton.make_automaton()
+
+    @classmethod
+    def of(cls, entries: Iterable[str]) -> "WordLists":
+        """One list, of no label."""
+        return cls([Label("", words=tuple(entries))])
 
     def find(self, text: str) -> dict[Span, str]:
-        if not self._lengths:
+        """Every match with its label, those inside longer ones too."""
+        if not len(self._automaton):
             return {}
-        spans, units = _units(text)
+        spans = words(text)
+        units = _units(text, spans)
+        words_up_to = {end: count for count, end in enumerate(accumulate(map(len, units)), 1)}
         return {
-            Span(spans[first].start, spans[first + length - 1].end): label
-            for length in self._lengths
-            for first in range(len(units) - length + 1)
-            if (label := self._labels.get(units[first : first + length]))
+            Span(spans[count - length].start, spans[count - 1].end): label
+            for end, (length, label) in self._automaton.iter(" " + "".join(units))
+            if (count := words_up_to.get(end, 0)) >= length
         }

@@ -22,11 +22,9 @@ def detector(
 
     Example: onoma train detector train.conll --out my-detector
     """
-    from functools import partial
+    from onoma_core.tagger.detectors import train_detector
 
-    from onoma_core.tagger import train_tagger
-
-    _train("detector", partial(train_tagger, typed=False), files, out, base, limit, epochs=epochs, seed=seed)
+    _train("detector", train_detector, files, out, base, limit, epochs=epochs, seed=seed)
 
 
 @app.command(no_args_is_help=True)

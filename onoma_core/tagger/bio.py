@@ -24,15 +24,38 @@ def label_of(tag: str) -> str:
     return tag[2:] if tag.startswith(("B-", "I-")) else tag
 
 
+def labels_of(tags: Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(label_of(tag) for tag in tags if tag != OUTSIDE))
+
+
+def words_of(span: Span, words: Sequence[Span]) -> slice:
+    """The words that a span touches."""
+    first = bisect_right(words, span.start, key=lambda word: word.end)
+    return slice(first, bisect_left(words, span.end, key=lambda word: word.start))
+
+
 def to_tags(words: Sequence[Span], entities: Iterable[Entity]) -> list[str]:
     """A word takes one tag, so the longest of overlapping entities is kept."""
     tags = [OUTSIDE] * len(words)
     for entity in sorted(entities, key=lambda entity: (entity.start - entity.end, entity.start)):
-        first = bisect_right(words, entity.start, key=lambda word: word.end)
-        stop = bisect_left(words, entity.end, key=lambda word: word.start)
-        if set(tags[first:stop]) == {OUTSIDE}:
-            tags[first:stop] = [f"B-{entity.label}", *[f"I-{entity.label}"] * (stop - first - 1)]
+        own = words_of(entity.span, words)
+        if set(tags[own]) == {OUTSIDE}:
+            tags[own] = [f"B-{entity.label}", *[f"I-{entity.label}"] * (own.stop - own.start - 1)]
     return tags
+
+
+def levels(entities: Sequence[Entity]) -> list[list[Entity]]:
+    """The outermost entities; then the same with each that holds others replaced by those, and so on.
+
+    An entity that holds none is in every later level, so that the rare inner levels have much to learn from.
+    """
+    outermost = [entity for entity in entities if not any(_holds(other, entity) for other in entities)]
+    parents = [entity for entity in outermost if any(_holds(entity, other) for other in entities)]
+    return [outermost, *(levels([e for e in entities if e not in parents]) if parents else [])]
+
+
+def _holds(outer: Entity, inner: Entity) -> bool:
+    return outer.span != inner.span and outer.span.contains(inner.span)
 
 
 def to_entities(text: str, words: Iterable[TaggedWord]) -> list[Entity]:

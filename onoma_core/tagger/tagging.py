@@ -1,61 +1,112 @@
 """Tagging with any token classifier that has BIO labels."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
-from onoma_core.devices import best_device
-from onoma_core.documents import Entity
-from onoma_core.errors import BackendError
-from onoma_core.precision import freeze, mixed_precision
-from onoma_core.pretrained import load_pretrained
-from onoma_core.subwords import SubwordReader, batches_by_length
-from onoma_core.tagger.bio import OUTSIDE, TaggedWord, label_of, to_entities
-from onoma_core.tagger.windows import Window, windows
+import numpy as np
+
+from onoma_core.devices import choose_device
+from onoma_core.documents import Entity, Span
+from onoma_core.errors import BackendError, InputError
+from onoma_core.precision import freeze
+from onoma_core.subwords import SubwordReader, SubwordSplitter
+from onoma_core.tagger.bio import TaggedWord, labels_of, to_entities
+from onoma_core.tagger.likely_spans import SpanDecoder
+from onoma_core.tagger.model_folder import INT8, TOKENIZER, ModelRecord, read_model_record
+from onoma_core.tagger.networks import Int8Network, Network, TorchNetwork
+from onoma_core.tagger.windows import passages, windows
 
 DEFAULT_DETECTOR = "dslim/bert-base-NER"
 
+# However long a document is, no more passages than this are in the network's memory.
+_PASSAGES_AT_ONCE = 2048
+
+Decoder = Callable[[str, Sequence[Span], np.ndarray], list[Entity]]
+
 
 class TokenTagger:
-    """A published checkpoint, or a folder that `train_tagger` wrote."""
+    """A published checkpoint, or a folder that Onoma wrote.
 
-    def __init__(self, name_or_folder: str | Path = DEFAULT_DETECTOR, *, device: str | None = None) -> None:
-        from transformers import AutoModelForTokenClassification
+    A student, and any model that is given a `min_score`, reads passages and weighs whole spans. Otherwise
+    each word takes its likeliest tag. On a CPU a student runs in 8 bits, unless `int8` is off.
+    """
 
+    def __init__(
+        self,
+        name_or_folder: str | Path = DEFAULT_DETECTOR,
+        *,
+        device: str | None = None,
+        int8: bool = True,
+        min_score: float | None = None,
+    ) -> None:
+        if min_score is not None and not 0 < min_score <= 1:
+            raise InputError(f"The least score is {min_score}. Give a number above 0, and at most 1.")
         self.name = str(name_or_folder)
-        self._device = device or best_device()
-        self._reader = SubwordReader(self.name)
-        model = load_pretrained(AutoModelForTokenClassification.from_pretrained, self.name)
-        self._tags: list[str] = [tag for _, tag in sorted(model.config.id2label.items())]
-        if OUTSIDE not in self._tags:
+        record = read_model_record(Path(self.name))
+        self.device = choose_device(device)
+        self.int8 = int8 and self.device == "cpu" and record is not None
+        self.nested = record is not None and record.levels > 1
+        self.min_score = min_score or (record.min_score if record else None)
+        self._network = self._int8_network(record) if record and self.int8 else self._torch_network()
+
+    def _int8_network(self, record: ModelRecord) -> Network:
+        folder = Path(self.name)
+        try:
+            splitter = SubwordSplitter((folder / TOKENIZER).read_text(encoding="utf-8"), record.longest_input)
+            return Int8Network(folder / INT8, splitter, record.tags)
+        except Exception as error:  # The errors of tokenizers and onnxruntime have no narrower base.
             raise BackendError(
-                f"The model {self.name!r} is not an entity tagger: it has no tag {OUTSIDE!r}. "
-                f"Give one with BIO tags, such as {DEFAULT_DETECTOR}."
-            )
-        self._model = freeze(model, self._device)
+                f"Could not load the model {folder}: {error}. Copy its folder again."
+            ) from error
+
+    def _torch_network(self) -> Network:
+        from onoma_core.tagger.heads import load_classifier
+
+        reader = SubwordReader(self.name)
+        model = load_classifier(self.name, nested=self.nested)
+        return TorchNetwork(freeze(model, self.device), reader, self.device)
 
     @property
     def labels(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(label_of(tag) for tag in self._tags if tag != OUTSIDE))
+        return labels_of(self._network.tags)
 
     def tag(self, texts: Sequence[str]) -> list[list[Entity]]:
-        """The entities of each text, of any length. A score is the mean probability of the words' tags."""
-        windows_by_text = [windows(text, self._reader) for text in texts]
-        tagged = iter(self._tag_windows([window for group in windows_by_text for window in group]))
-        return [
-            to_entities(text, [word for _ in group for word in next(tagged)])
-            for text, group in zip(texts, windows_by_text, strict=True)
-        ]
+        """The entities of each text, of any length."""
+        if self.min_score:
+            return tag_by_passage(self._network, texts, self.min_score)
+        return _tag(self._network, texts, self._likeliest_tags)
 
-    def _tag_windows(self, pending: list[Window]) -> list[list[TaggedWord]]:
-        tagged: list[list[TaggedWord]] = [[] for _ in pending]
-        for batch in batches_by_length([len(window.ids) for window in pending], self._device):
-            inputs = self._reader.inputs([pending[index].ids for index in batch], self._device)
-            with mixed_precision(self._device):
-                logits = self._model(**inputs).logits[:, len(self._reader.opening) :]
-            probabilities, tags = (best.tolist() for best in logits.float().softmax(-1).max(-1))
-            for row, index in enumerate(batch):
-                tagged[index] = [
-                    TaggedWord(span, self._tags[tags[row][first]], probabilities[row][first])
-                    for span, first in zip(pending[index].words, pending[index].first_subwords, strict=True)
-                ]
-        return tagged
+    def _likeliest_tags(self, text: str, words: Sequence[Span], chances: np.ndarray) -> list[Entity]:
+        tags = [self._network.tags[index] for index in chances[:, 0].argmax(axis=1)]
+        return to_entities(text, map(TaggedWord, words, tags, chances[:, 0].max(axis=1).tolist()))
+
+
+def tag_by_passage(network: Network, texts: Sequence[str], min_score: float) -> list[list[Entity]]:
+    decode = SpanDecoder(network.tags, min_score)
+    places = [(number, span) for number, text in enumerate(texts) for span in passages(text)]
+    found: list[list[Entity]] = [[] for _ in texts]
+    for first in range(0, len(places), _PASSAGES_AT_ONCE):
+        some = places[first : first + _PASSAGES_AT_ONCE]
+        tagged = _tag(network, [texts[number][start:end].rstrip() for number, (start, end) in some], decode)
+        for (number, (start, _)), entities in zip(some, tagged, strict=True):
+            found[number] += [replace(e, start=e.start + start, end=e.end + start) for e in entities]
+    return found
+
+
+def _tag(network: Network, texts: Sequence[str], decode: Decoder) -> list[list[Entity]]:
+    groups = [windows(text, network.reader) for text in texts]
+    pending = [window for group in groups for window in group]
+    by_window = {
+        index: chances[pending[index].first_subwords]
+        for index, chances in network.chances([window.ids for window in pending])
+    }
+    in_order = (by_window[index] for index in range(len(pending)))
+    return [
+        decode(
+            text, [w for window in group for w in window.words], np.vstack([next(in_order) for _ in group])
+        )
+        if group
+        else []
+        for text, group in zip(texts, groups, strict=True)
+    ]

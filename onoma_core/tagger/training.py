@@ -1,110 +1,118 @@
-"""Training of a tagger on labelled documents."""
+"""Training of a tagger on lessons."""
 
 import random
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
-from pathlib import Path
+from collections.abc import Callable, Sequence
+from itertools import islice
+from math import ceil
 from typing import Any, NamedTuple
 
-from onoma_core.devices import best_device
-from onoma_core.documents import Document
+import torch
+from torch.nn.utils.rnn import pad_sequence
+
 from onoma_core.errors import InputError
-from onoma_core.pretrained import load_pretrained
-from onoma_core.progress import Progress, no_progress
-from onoma_core.subwords import SubwordReader, padded
-from onoma_core.tagger.bio import tag_names, to_tags
-from onoma_core.tagger.windows import windows
-from onoma_core.training import fine_tune, model_folder
+from onoma_core.progress import Progress
+from onoma_core.scoring import Scores
+from onoma_core.subwords import SubwordReader
+from onoma_core.tagger.bio import levels, tag_names
+from onoma_core.tagger.examples import Example, epoch, examples, weighed
+from onoma_core.tagger.heads import new_classifier
+from onoma_core.tagger.lessons import Lesson
+from onoma_core.tagger.networks import TorchNetwork
+from onoma_core.tagger.recipe import Recipe
+from onoma_core.training import training_steps
 
-DEFAULT_BASE_MODEL = "google-bert/bert-base-cased"
-UNTYPED_LABEL = "mention"
+MAX_LEVELS = 4
 
-_NO_TARGET = -100
-_BATCHES_SORTED_TOGETHER = 20
-
-
-class _Example(NamedTuple):
-    ids: list[int]
-    targets: list[int]
+# A student that goes on for longer starts to learn its teacher's mistakes.
+_EPOCHS, _LEAST_STEPS, _MOST_EPOCHS = 3, 120, 30
+_PATIENCE = 2
+_WARM_UP = 0.1
+# The classifier starts from nothing, and has only a few hundred steps.
+_CLASSIFIER_SPEED = 10
 
 
-def train_tagger(
-    documents: Iterable[Document],
-    out: Path | str,
-    *,
-    typed: bool,
-    base_model: str = DEFAULT_BASE_MODEL,
-    epochs: int = 4,
-    batch_size: int = 16,
-    learning_rate: float = 5e-5,
-    seed: int = 0,
-    device: str | None = None,
-    progress: Progress = no_progress,
-) -> Path:
-    """Fine-tune `base_model`, and write a folder that `TokenTagger` and transformers load.
+class Trained(NamedTuple):
+    """`marks` holds the examiner's F1 after each epoch. The network is that of `kept_epoch`."""
 
-    Unless `typed`, every entity is labelled `UNTYPED_LABEL`, which makes a mention detector. Of nested
-    entities the outermost is learnt. Documents that are not `ok` are left out: their missing entities
-    would be learnt as "no entity".
-    """
-    import torch
-    from transformers import AutoModelForTokenClassification
+    network: TorchNetwork
+    levels: int
+    marks: list[float]
+    kept_epoch: int
 
-    usable = [document if typed else _untyped(document) for document in documents if document.status == "ok"]
-    tags = tag_names(entity.label for document in usable for entity in document.entities)
+
+def train(
+    lessons: Sequence[Lesson],
+    recipe: Recipe,
+    device: str,
+    progress: Progress,
+    examiner: Callable[[TorchNetwork], Scores] | None = None,
+) -> Trained:
+    """With an `examiner`, training stops once its marks no longer rise, and the best epoch is kept."""
+    tags = tag_names(entity.label for lesson in lessons for entity in lesson.entities)
     if len(tags) == 1:
         raise InputError("The training documents hold no entities. Give labelled documents.")
-    folder = model_folder(out)
-    target_device = device or best_device()
-    reader = SubwordReader(base_model)
-    tag_ids = {tag: index for index, tag in enumerate(tags)}
-    examples = [example for document in usable for example in _examples(document, reader, tag_ids)]
-    shuffler = random.Random(seed)
-    batches = [batch for _ in range(epochs) for batch in _epoch(examples, batch_size, shuffler)]
+    depth = min(max(len(levels(lesson.entities)) for lesson in lessons), MAX_LEVELS)
+    reader = SubwordReader(recipe.base)
+    rows = [example for lesson in weighed(lessons) for example in examples(lesson, reader, tags, depth)]
+    enough = ceil(_LEAST_STEPS / max(ceil(len(rows) / recipe.batch_size), 1))
+    shuffler = random.Random(recipe.seed)
+    epochs = [
+        epoch(rows, recipe.batch_size, shuffler)
+        for _ in range(recipe.epochs or min(max(_EPOCHS, enough), _MOST_EPOCHS))
+    ]
 
-    torch.manual_seed(seed)
-    model = load_pretrained(
-        AutoModelForTokenClassification.from_pretrained,
-        base_model,
-        id2label=dict(enumerate(tags)),
-        label2id=tag_ids,
-        ignore_mismatched_sizes=True,
-        dtype=torch.float32,
+    torch.manual_seed(recipe.seed)
+    model = new_classifier(recipe.base, tags, depth)
+    _freeze_lower_layers(model, recipe.freeze)
+    network = TorchNetwork(model, reader, device)
+    steps = training_steps(
+        model,
+        [batch for batches in epochs for batch in batches],
+        lambda batch: _loss(network, batch),
+        [
+            (model.base_model.parameters(), recipe.learning_rate),
+            (model.classifier.parameters(), recipe.learning_rate * _CLASSIFIER_SPEED),
+        ],
+        device=device,
+        warm_up=_WARM_UP,
     )
-
-    def loss_of(batch: list[_Example]) -> Any:
-        inputs = reader.inputs([example.ids for example in batch], target_device)
-        targets = padded([example.targets for example in batch], _NO_TARGET, target_device)
-        return model(**inputs, labels=targets).loss
-
-    fine_tune(model, batches, loss_of, learning_rate=learning_rate, device=target_device, progress=progress)
-    model.save_pretrained(folder)
-    reader.tokenizer.save_pretrained(folder)
-    return folder
-
-
-def _untyped(document: Document) -> Document:
-    entities = tuple(replace(entity, label=UNTYPED_LABEL) for entity in document.entities)
-    return replace(document, entities=entities)
-
-
-def _examples(document: Document, reader: SubwordReader, tag_ids: dict[str, int]) -> Iterator[_Example]:
-    parts = windows(document.text, reader)
-    tags = iter(to_tags([word for window in parts for word in window.words], document.entities))
-    for window in parts:
-        targets = [_NO_TARGET] * (len(reader.opening) + len(window.ids) + len(reader.closing))
-        for first in window.first_subwords:
-            targets[len(reader.opening) + first] = tag_ids[next(tags)]
-        yield _Example(window.ids, targets)
+    marks: list[float] = []
+    kept_epoch, kept_weights = 0, {}
+    for number, batches in enumerate(epochs, 1):
+        advance = progress(f"Epoch {number} of {len(epochs)}", len(batches))
+        for _ in islice(steps, len(batches)):
+            advance()
+        if examiner:
+            marks.append(examiner(network).span.f1)
+        if not marks or marks[-1] == max(marks):
+            kept_epoch, kept_weights = number, _learnt_weights(model)
+        # Until the rate has fallen for a while, marks go up and down by chance.
+        elif number - kept_epoch >= _PATIENCE and number > len(epochs) / 2:
+            break
+    model.load_state_dict(kept_weights, strict=False)
+    return Trained(network, depth, marks, kept_epoch)
 
 
-def _epoch(examples: list[_Example], batch_size: int, shuffler: random.Random) -> list[list[_Example]]:
-    """Random batches of similar lengths, so that little time goes on padding."""
-    shuffled = shuffler.sample(examples, len(examples))
-    pool_size = batch_size * _BATCHES_SORTED_TOGETHER
-    batches = []
-    for start in range(0, len(shuffled), pool_size):
-        pool = sorted(shuffled[start : start + pool_size], key=lambda example: len(example.ids))
-        batches += [pool[first : first + batch_size] for first in range(0, len(pool), batch_size)]
-    shuffler.shuffle(batches)
-    return batches
+def _freeze_lower_layers(model: Any, share: float) -> None:
+    encoder = model.base_model
+    stack = next((module for module in encoder.modules() if isinstance(module, torch.nn.ModuleList)), [])
+    for part in [encoder.embeddings, *stack[: int(share * len(stack))]] if share else []:
+        part.requires_grad_(False)
+        # Drawing dropout's random numbers is slow on a CPU.
+        for dropout in (module for module in part.modules() if isinstance(module, torch.nn.Dropout)):
+            dropout.p = 0
+
+
+def _loss(network: TorchNetwork, batch: list[Example]) -> torch.Tensor:
+    rows, *columns = zip(*batch, strict=True)
+    targets, weights = (
+        pad_sequence([torch.from_numpy(cell) for cell in column], batch_first=True).to(network.device)
+        for column in columns
+    )
+    logits = network.logits(rows)[:, : targets.shape[1]]
+    losses = torch.nn.functional.cross_entropy(logits.movedim(-1, 1), targets, reduction="none")
+    return (losses * weights).sum() / weights.count_nonzero()
+
+
+def _learnt_weights(model: Any) -> dict[str, torch.Tensor]:
+    return {name: p.detach().to("cpu", copy=True) for name, p in model.named_parameters() if p.requires_grad}

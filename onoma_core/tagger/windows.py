@@ -1,11 +1,13 @@
 """A text as the tagger sees it: whole words, in overlapping windows of subwords."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import regex
 
 from onoma_core.documents import Span
-from onoma_core.subwords import SubwordReader
+from onoma_core.sentences import split_sentences
+from onoma_core.subwords import SubwordSplitter
 
 # Taggers are trained on sentences, and miss more as a window grows beyond a few of them.
 WINDOW_SUBWORDS = 128
@@ -14,6 +16,7 @@ WINDOW_SUBWORDS = 128
 _LETTER = r"[\w--[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]]"
 _INSIDE_WORD = regex.compile(rf"(?V1)(?<={_LETTER}){_LETTER}")
 _MARKS = regex.compile(r"\p{M}*")
+_AFTER_A_SHORT_WORD = regex.compile(r"(?<=\b\w{1,5}\.[^\S\r\n]*\r?\n?[^\S\r\n]*)")
 
 
 class Window(NamedTuple):
@@ -24,7 +27,17 @@ class Window(NamedTuple):
     first_subwords: list[int]
 
 
-def windows(text: str, reader: SubwordReader) -> list[Window]:
+def passages(text: str) -> list[Span]:
+    """The text cut at the ends of its sentences, but not after what may be an abbreviation or an ordinal.
+
+    Two sentences in a passage do little harm, and a cut in "Dr. rer. nat. Anna Weiß" loses the name.
+    """
+    starts = [sentence.start for sentence in split_sentences(text, len(text) + 1)]
+    cuts = [start for start in starts[1:] if not _AFTER_A_SHORT_WORD.match(text, start)]
+    return [Span(*pair) for pair in pairwise([*starts[:1], *cuts, len(text)])]
+
+
+def windows(text: str, reader: SubwordSplitter) -> list[Window]:
     """Every word is labelled by exactly one window, in order, and has context on both sides there."""
     subwords = reader.read(text)
     words = _words_by_first_subword(text, subwords.spans, subwords.word_ids)

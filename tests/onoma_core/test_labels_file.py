@@ -2,7 +2,7 @@ import pytest
 
 from onoma_core.errors import InputError
 from onoma_core.formats.labels_file import load_labels
-from onoma_core.labels import Label, LabelSet
+from onoma_core.labels import Label, LabelSet, TitleRule
 
 
 def from_yaml(tmp_path, content):
@@ -64,3 +64,72 @@ def test_mistakes_name_the_file_and_the_cause(tmp_path, content, message):
 def test_a_missing_file_is_not_a_label(spec):
     with pytest.raises(InputError, match="Cannot read"):
         load_labels(spec)
+
+
+ENTRIES = ("Universität Köln", "Physik, angewandte", "O’Neill")
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "encoding"),
+    [
+        ("a.txt", "# from the web\nUniversität  Köln \n\nPhysik, angewandte\nO’Neill\nO’Neill", "utf-8-sig"),
+        ("a.TXT", 'Universität Köln\r\n"Physik, angewandte"\r\nO’Neill\r\n', "utf-16"),
+        ("a.txt", "Universität Köln\t\rPhysik, angewandte\rO’Neill", "cp1252"),
+        ("a.csv", "Liste;\n\nNr;NAME\n1;Universität Köln\n;\n2;Physik, angewandte\n3;O’Neill\n", "cp1252"),
+    ],
+)
+def test_word_lists_read_as_people_save_them(tmp_path, name, content, encoding):
+    (tmp_path / "lists").mkdir()
+    (tmp_path / "lists" / name).write_bytes(content.encode(encoding))
+    source = "{file: a.csv, column: name}" if name == "a.csv" else name
+    (tmp_path / "lists/labels.yaml").write_text(f"X:\n  words: {source}\n  titles: {source}\n")
+    labels = load_labels(tmp_path / "lists/labels.yaml")
+    assert list(labels) == [Label("X", words=ENTRIES)]
+    assert labels.title_rules == (TitleRule("X", ENTRIES, "person"),)
+
+
+@pytest.mark.parametrize(
+    ("source", "content", "message"),
+    [
+        ("a.txt", "\n", "holds no words"),
+        ("a.txt", "Oslo, Lima, Bonn", "on one line"),
+        ("a.txt", "Oslo\nLima\t2", "line 2 holds a tab"),
+        ("a.csv", "Oslo\nLima", "Name its column"),
+        ("{file: a.csv, column: town}", "city,n\nOslo,1", "no column 'town'"),
+        ("{file: labels.yaml}", "", "is no word list"),
+        ("absent.txt", "", "Cannot read"),
+    ],
+)
+def test_a_doubtful_word_list_is_refused(tmp_path, source, content, message):
+    for name in ("a.txt", "a.csv"):
+        (tmp_path / name).write_text(content)
+    with pytest.raises(InputError, match=message):
+        from_yaml(tmp_path, f"X:\n  words: {source}")
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("labels.yaml", "Labels:\n- Name: “PER”\n  Prompt name: human\n  EXAMPLES: [Orla, Tavish]\n- ORG"),
+        ("labels.csv", "My labels\n\nName;Prompt name;Examples\nPER;human;Orla, Tavish\n;;\nORG;;\n"),
+    ],
+)
+def test_keys_may_be_in_any_case_and_labels_in_a_table(tmp_path, name, content):
+    (tmp_path / name).write_text(content, encoding="utf-8")
+    assert list(load_labels(name)) == [Label("PER", "", ("Orla", "Tavish"), "human"), Label("ORG")]
+
+
+def test_a_text_file_may_hold_a_name_on_each_line(tmp_path):
+    (tmp_path / "labels.txt").write_text("cell type\r\n\r\nDNA\r\n")
+    assert load_labels("labels.txt").names == ("cell type", "DNA")
+
+
+def test_limits_are_refused_at_once(tmp_path):
+    assert len(load_labels([f"l{number}" for number in range(200)])) == 200
+    with pytest.raises(InputError, match="Got 201 labels"):
+        load_labels([f"l{number}" for number in range(201)])
+    with pytest.raises(InputError, match="limit of 100 levels"):
+        from_yaml(tmp_path, "[" * 150)
+    doubling = "".join(f"&a{n + 1} [*a{n}, *a{n}], " for n in range(60))
+    with pytest.raises(InputError, match="description of 'X'"):
+        from_yaml(tmp_path, f"X: [&a0 [x], {doubling}]")

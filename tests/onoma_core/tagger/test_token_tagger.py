@@ -4,11 +4,12 @@ from pathlib import Path
 
 import pytest
 
-from onoma_core.documents import Document, Entity, Span
+from onoma_core.documents import Entity, Span
 from onoma_core.errors import BackendError, InputError
 from onoma_core.subwords import SubwordReader, batches_by_length
-from onoma_core.tagger import UNTYPED_LABEL, TokenTagger, train_tagger
+from onoma_core.tagger import TokenTagger
 from onoma_core.tagger.bio import TaggedWord, to_entities, to_tags
+from onoma_core.tagger.detectors import UNTYPED_LABEL, train_detector
 from onoma_core.tagger.windows import windows
 from tests.tiny_bert import labelled
 
@@ -18,11 +19,6 @@ DOCUMENTS = [
     labelled("the rain fell .", {}),
     labelled("", {}),
 ]
-
-
-def train(documents: list[Document], out: Path, base_model: str, **options: object) -> Path:
-    settings = {"typed": True, "epochs": 40, "learning_rate": 1e-2, **options}
-    return train_tagger(documents, out, base_model=base_model, **settings)
 
 
 def test_the_default_detector_reads_past_its_window(shared: Path) -> None:
@@ -35,30 +31,15 @@ def test_the_default_detector_reads_past_its_window(shared: Path) -> None:
     assert all(0.5 < entity.score <= 1 for entity in tail)
 
 
-def test_a_trained_tagger_gives_back_the_outermost_entities(tiny_bert: str, tmp_path: Path) -> None:
-    steps = []
-    tagger = TokenTagger(
-        train(DOCUMENTS, tmp_path, tiny_bert, progress=lambda _, total: lambda: steps.append(total))
-    )
-    tagged = tagger.tag([document.text for document in DOCUMENTS])
-    assert [[(entity.text, entity.label) for entity in entities] for entities in tagged] == [
-        [("orla", "PER"), ("new york", "LOC")],
-        [("tavish", "PER"), ("bergens", "LOC")],
-        [],
-        [],
-    ]
-    assert steps[-1] == len(steps)
-
-
-def test_a_detector_has_one_label_and_repeats_with_its_seed(tiny_bert: str, tmp_path: Path) -> None:
-    first, second = (train(DOCUMENTS, tmp_path / name, tiny_bert, typed=False, epochs=2) for name in "ab")
+def test_a_detector_has_one_label_and_repeats_with_its_seed(tiny_bert, tmp_path):
+    first, second = (train_detector(DOCUMENTS, tmp_path / name, base_model=tiny_bert) for name in "ab")
     assert TokenTagger(first).labels == (UNTYPED_LABEL,)
     assert (first / "model.safetensors").read_bytes() == (second / "model.safetensors").read_bytes()
 
 
-def test_training_needs_entities_in_documents_that_are_ok(tiny_bert: str, tmp_path: Path) -> None:
+def test_training_needs_entities(tiny_bert, tmp_path):
     with pytest.raises(InputError, match="no entities"):
-        train([replace(DOCUMENTS[0], status="partial"), DOCUMENTS[2]], tmp_path, tiny_bert)
+        train_detector(DOCUMENTS[2:], tmp_path, base_model=tiny_bert)
 
 
 def test_a_model_without_tags_is_refused(tiny_bert: str) -> None:

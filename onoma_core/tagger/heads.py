@@ -1,0 +1,67 @@
+"""The classifier on top of an encoder. For nested entities it has a set of outputs for each level."""
+
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors.torch import load_file, save_file
+from transformers import AutoModelForTokenClassification
+
+from onoma_core.errors import BackendError
+from onoma_core.labels import meaning_key
+from onoma_core.pretrained import load_pretrained
+from onoma_core.tagger.bio import OUTSIDE, label_of
+
+INNER_LEVELS = "inner_levels.safetensors"
+
+
+def new_classifier(base: str, tags: list[str], levels: int) -> Any:
+    """If `base` is a tagger already, each tag that it knows starts from what it has learnt."""
+    model = load_pretrained(AutoModelForTokenClassification.from_pretrained, base, dtype=torch.float32)
+    old = getattr(model, "classifier", None)
+    if not isinstance(old, torch.nn.Linear):
+        raise BackendError(f"The model {base!r} has no linear classifier. Use an encoder such as BERT.")
+    known = {_tag_key(tag): index for index, tag in model.config.id2label.items()}
+    weight, bias = 0.02 * torch.randn(len(tags), old.in_features), torch.zeros(len(tags))
+    for index, tag in enumerate(tags):
+        if (row := known.get(_tag_key(tag))) is not None:
+            weight[index], bias[index] = old.weight.data[row], old.bias.data[row]
+    model.config.id2label = dict(enumerate(tags))
+    model.config.label2id = {tag: index for index, tag in enumerate(tags)}
+    model.classifier = _linear(weight.repeat(levels, 1), bias.repeat(levels))
+    return model
+
+
+def save_classifier(model: Any, folder: Path) -> None:
+    """transformers finds an ordinary tagger of the outermost entities. The inner levels lie beside it."""
+    whole, tags = model.classifier, len(model.config.id2label)
+    model.classifier = _linear(whole.weight[:tags], whole.bias[:tags])
+    model.save_pretrained(folder)
+    model.classifier = whole
+    if whole.out_features > tags:
+        save_file(_linear(whole.weight[tags:], whole.bias[tags:]).state_dict(), folder / INNER_LEVELS)
+
+
+def load_classifier(name: str, *, nested: bool) -> Any:
+    model = load_pretrained(AutoModelForTokenClassification.from_pretrained, name)
+    if OUTSIDE not in model.config.id2label.values():
+        raise BackendError(
+            f"The model {name!r} is not an entity tagger: it has no tag {OUTSIDE!r}. "
+            "Give one with BIO tags, such as a folder that `onoma distill` wrote."
+        )
+    if nested:
+        inner, outer = load_pretrained(load_file, str(Path(name, INNER_LEVELS))), model.classifier
+        model.classifier = _linear(
+            torch.cat([outer.weight, inner["weight"]]), torch.cat([outer.bias, inner["bias"]])
+        )
+    return model
+
+
+def _tag_key(tag: str) -> tuple[str, str]:
+    return tag.removesuffix(label_of(tag)), meaning_key(label_of(tag))
+
+
+def _linear(weight: torch.Tensor, bias: torch.Tensor) -> torch.nn.Linear:
+    linear = torch.nn.Linear(weight.shape[1], len(weight), device=weight.device)
+    linear.load_state_dict({"weight": weight, "bias": bias})
+    return linear

@@ -1,0 +1,103 @@
+"""Writes a token classifier as an ONNX graph whose matrix products take 8-bit numbers.
+
+onnxruntime's own quantizer gives a whole batch one scale, so that a text's tags depend on its neighbours.
+A scale for each subword is as fast, and halves the error.
+"""
+
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+import onnx
+import torch
+from onnx import numpy_helper
+from onnx.helper import make_node
+
+# On CPUs without VNNI, products with larger weights overflow.
+_LARGEST_WEIGHT = 63
+_LARGEST_INPUT = 127
+_CONSTANTS = {"zero": np.uint8(128), "step": np.float32(1 / _LARGEST_INPUT), "least": np.float32(1e-9)}
+
+
+class _Logits(torch.nn.Module):
+    def __init__(self, model: Any) -> None:
+        super().__init__()
+        self.model = model
+
+    def forward(self, input_ids: torch.Tensor, attention_mask: torch.Tensor) -> torch.Tensor:
+        return self.model(input_ids=input_ids, attention_mask=attention_mask).logits
+
+
+def export_int8(model: Any, file: Path) -> None:
+    with TemporaryDirectory(dir=file.parent) as scratch:
+        full = Path(scratch, file.name)
+        _trace(model, full)
+        exported = onnx.load(full)
+        _quantize(exported.graph)
+        onnx.save(exported, full)
+        full.replace(file)
+
+
+def _trace(model: Any, file: Path) -> None:
+    model.cpu().set_attn_implementation("eager")
+    # With padding in the example, the graph keeps the attention mask.
+    mask = torch.ones(2, 5, dtype=torch.long).tril(3)
+    inputs = ["input_ids", "attention_mask"]
+    # The older exporter, which warns of its age, takes a third of the time and no further package.
+    with warnings.catch_warnings(action="ignore"), torch.no_grad():
+        torch.onnx.export(
+            _Logits(model).eval(),
+            (torch.ones_like(mask), mask),
+            file,
+            input_names=inputs,
+            output_names=["logits"],
+            dynamic_axes={name: {0: "batch", 1: "length"} for name in [*inputs, "logits"]},
+            opset_version=17,
+            dynamo=False,
+        )
+
+
+def _quantize(graph: onnx.GraphProto) -> None:
+    stored = {tensor.name: tensor for tensor in graph.initializer}
+    graph.initializer.extend(numpy_helper.from_array(np.asarray(v), name) for name, v in _CONSTANTS.items())
+    nodes: list[onnx.NodeProto] = []
+    rounded: set[str] = set()
+    for node in graph.node:
+        if node.op_type != "MatMul" or node.input[1] not in stored:
+            nodes.append(node)
+            continue
+        rows, weights = node.input
+        if rows not in rounded:
+            nodes += _rounding(rows)
+        if weights not in rounded:
+            graph.initializer.append(_round_weights(stored[weights]))
+        rounded |= {rows, weights}
+        nodes += _product(rows, weights, node.output[0])
+    graph.ClearField("node")
+    graph.node.extend(nodes)
+
+
+def _round_weights(tensor: onnx.TensorProto) -> onnx.TensorProto:
+    """Rounds a matrix in place, and returns the scale of each column."""
+    name, weights = tensor.name, numpy_helper.to_array(tensor)
+    scales = np.maximum(np.abs(weights).max(axis=0), _CONSTANTS["least"]) / _LARGEST_WEIGHT
+    tensor.CopyFrom(numpy_helper.from_array(np.round(weights / scales).astype(np.int8), name))
+    return numpy_helper.from_array(scales / _LARGEST_INPUT, f"{name}/scales")
+
+
+def _rounding(rows: str) -> Iterator[onnx.NodeProto]:
+    yield make_node("Abs", [rows], [f"{rows}/sizes"])
+    yield make_node("ReduceMax", [f"{rows}/sizes"], [f"{rows}/largest"], axes=[-1])
+    yield make_node("Max", [f"{rows}/largest", "least"], [f"{rows}/scales"])
+    yield make_node("Div", [rows, f"{rows}/scales"], [f"{rows}/scaled"])
+    yield make_node("QuantizeLinear", [f"{rows}/scaled", "step", "zero"], [f"{rows}/rounded"])
+
+
+def _product(rows: str, weights: str, result: str) -> Iterator[onnx.NodeProto]:
+    yield make_node("MatMulInteger", [f"{rows}/rounded", weights, "zero"], [f"{result}/whole"])
+    yield make_node("Cast", [f"{result}/whole"], [f"{result}/float"], to=onnx.TensorProto.FLOAT)
+    yield make_node("Mul", [f"{result}/float", f"{weights}/scales"], [f"{result}/columns"])
+    yield make_node("Mul", [f"{result}/columns", f"{rows}/scales"], [result])
