@@ -12,7 +12,7 @@ import regex
 from onoma_core.documents import Entity, Mention, Span
 from onoma_core.word_edges import words
 
-__all__ = ["Dropped", "Grounded", "ground", "without_overlaps", "words"]
+__all__ = ["Dropped", "Grounded", "ground", "plain_spelling", "without_overlaps", "words"]
 
 _PLAIN_PUNCTUATION = str.maketrans(
     dict.fromkeys("‘’‚‛ʼ′´`", "'") | dict.fromkeys("“”„‟«»″", '"') | dict.fromkeys("‐‑‒–—―−", "-")
@@ -99,6 +99,13 @@ def without_overlaps(entities: Iterable[Entity], *, nested: bool) -> list[Entity
     return sorted(kept)
 
 
+def plain_spelling(word: str) -> str:
+    """The word in one normal form, without invisible characters or typographic punctuation."""
+    if word.isascii() and word != "`":
+        return word
+    return unicodedata.normalize("NFKC", _INVISIBLE.sub("", word.translate(_PLAIN_PUNCTUATION)))
+
+
 def _overlapping_clusters(entities: Iterable[Entity]) -> list[list[Entity]]:
     clusters: list[list[Entity]] = []
     reach = 0
@@ -156,9 +163,7 @@ def _spell(text: str, match: _Match) -> _Spelling:
     ends: dict[int, int] = {}
     length = 0
     for start, end in words(text):
-        word = text[start:end]
-        if not word.isascii() or word == "`":
-            word = unicodedata.normalize("NFKC", _INVISIBLE.sub("", word.translate(_PLAIN_PUNCTUATION)))
+        word = plain_spelling(text[start:end])
         if match is not _Match.SAME_CASE:
             # Turkish İ folds to an i with a second dot.
             word = word.casefold().replace("i\u0307", "i")
