@@ -51,7 +51,7 @@ class Settings(BaseModel):
 
     detector: str = "dslim/bert-base-NER"
     encoder: str = "google-bert/bert-base-uncased"
-    min_score: float = Field(0.25, ge=0, le=1)
+    min_score: float = Field(0.3, ge=0, le=1)
     escalate: float = Field(0, ge=0, le=1)
 
     given_spans: bool = False
