@@ -46,7 +46,7 @@ async def analyse_syntax(bench: Workbench, dialogue: Dialogue) -> tuple[Dialogue
     answer, step = await ask(bench, "analyst", dialogue.chat(question), table)
     if answer is None:
         return dialogue, step | {"problem": "no analysis came back, so the questions go on without one"}
-    return dialogue.after(question, answer), step
+    return dialogue.after_analysis(question, answer), step
 
 
 async def ask_each_label(

@@ -18,7 +18,6 @@ from onoma_core.formats.text_files import read_lines, read_text
 from onoma_core.sentences import split_sentences
 
 _SENTENCE_END = regex.compile(r"(?<= (?:[.?!…]|\.\.\.) )")
-_CHAIN_BRACKET = regex.compile(r"(?<opens>\()?(?<chain>(?<label>[a-z]+)-\d+)[^()]*(?<closes>\))?")
 _STAR_BRACKET = regex.compile(r"(?:\((?<label>[A-Z_]+))?\*?(?<closes>\))?")
 _CONLL_2012_TOKEN, _CONLL_2012_ENTITY = 3, 10
 
@@ -53,18 +52,8 @@ def read_sentence_list(path: Path, *, tagged_file: str) -> list[Document]:
 
 
 def read_chain_brackets(path: Path) -> list[Document]:
-    """GUM's coreference columns: `(type-ID` opens a mention and `type-ID)` closes it."""
-    rows = [line.rstrip("\n").split("\t") for line in read_lines(path) if "\t" in line]
-    spans = []
-    open_mentions: dict[str, list[int]] = {}
-    for position, (_, _, brackets) in enumerate(rows):
-        for bracket in _CHAIN_BRACKET.finditer(brackets):
-            starts = open_mentions.setdefault(bracket["chain"], [])
-            if bracket["opens"]:
-                starts.append(position)
-            if bracket["closes"]:
-                spans.append(TokenSpan(starts.pop(), position + 1, bracket["label"]))
-    document = from_tokens("", [token for _, token, _ in rows], spans)
+    """GUM's coreference columns, which mark no sentences."""
+    (document,) = read_tagged(path)
     return list(_cut(document, (end.start() for end in _SENTENCE_END.finditer(document.text))))
 
 

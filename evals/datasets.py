@@ -136,13 +136,14 @@ class Dataset:
 
     def _part(self, part: str) -> list[Document]:
         if part not in self._parts:
+            keeps_ids = self.path and self.path.is_file()
             found = (
                 (path, document) for path in self._files(part) for document in self._benchmark.read(path)
             )
             self._parts[part] = [
                 replace(
                     document,
-                    id=f"{part}-{number}",
+                    id=document.id if keeps_ids else f"{part}-{number}",
                     entities=tuple(self._with_own_label(entity, path) for entity in document.entities),
                 )
                 for number, (path, document) in enumerate(found, 1)

@@ -5,8 +5,10 @@ from pathlib import Path
 from evals.datasets import DATASETS, load_dataset, sample
 from evals.own_dataset import own_dataset
 from onoma_core.documents import Document
+from onoma_core.errors import InputError
 from onoma_core.labels import Label, LabelSet
 from onoma_core.runs.folder import read_record
+from onoma_core.runs.reviews import reviewed_documents
 
 
 def gold_of_run(folder: Path) -> list[Document] | None:
@@ -22,4 +24,9 @@ def gold_of_run(folder: Path) -> list[Document] | None:
         dataset = own_dataset(Path(about["path"]), labels)
     else:
         dataset = load_dataset(about["name"], Path(about["path"]) if "path" in about else None, labels)
-    return sample(dataset.split(about["split"]), about["sentences"], about["seed"])
+    gold = sample(dataset.split(about["split"]), about["sentences"], about["seed"])
+    if [document.text for document in gold] != [document.text for document in reviewed_documents(folder)]:
+        raise InputError(
+            f"The texts of {about['name']} have changed since the run in {folder}. Run it again."
+        )
+    return gold

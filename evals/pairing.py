@@ -1,12 +1,13 @@
 """Finds each gold document's prediction, in a file that may be ordered or tokenised in another way."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import accumulate
 
 from onoma_core.documents import Document, Entity
 from onoma_core.errors import InputError
+from onoma_core.labels import spelling_key
 
 
 def pair_documents(
@@ -41,6 +42,18 @@ def pair_documents(
                 f"{len(paired):,} that both hold."
             )
     return paired
+
+
+def in_spelling(documents: list[Document], labels: Collection[str]) -> list[Document]:
+    """`per` becomes the gold's `PER`, and `cell line` its `cell_line`."""
+    spelt = {spelling_key(label): label for label in sorted(labels)}
+    others = {entity.label for document in documents for entity in document.entities}.difference(labels)
+    if not (renamed := {label: name for label in others if (name := spelt.get(spelling_key(label)))}):
+        return documents
+    return [
+        replace(d, entities=tuple(replace(e, label=renamed.get(e.label, e.label)) for e in d.entities))
+        for d in documents
+    ]
 
 
 def _squeezed(text: str) -> str:

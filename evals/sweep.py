@@ -9,11 +9,12 @@ from evals.evaluation import Evaluation, Trial
 from evals.published import published_figure
 from evals.report import file_name, write_report
 from evals.sweep_plan import Sweep
-from graphs.session import DEFAULT_RUNS, Session
+from graphs.session import Session
 from onoma_core.errors import InputError
 from onoma_core.llm.budget import Limits
 from onoma_core.llm.cache import digest
 from onoma_core.progress import Progress
+from onoma_core.runs.folder import DEFAULT_RUNS
 from onoma_core.runs.summary import RunSummary
 
 REPORT = "report"

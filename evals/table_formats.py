@@ -8,6 +8,7 @@ import regex
 
 from evals.analysis import Measured
 from evals.published import Published
+from onoma_core.formats.exports.rows import spreadsheet_cell
 
 
 class Small(float):
@@ -69,7 +70,7 @@ class FigureTable:
         names = list(dict.fromkeys(name for row in rows for name in row))
         content = io.StringIO()
         lines = [names, *([row.get(name) for name in names] for row in rows)]
-        csv.writer(content, lineterminator="\n").writerows([_inert(cell) for cell in line] for line in lines)
+        csv.writer(content, lineterminator="\n").writerows(map(spreadsheet_cell, line) for line in lines)
         return content.getvalue()
 
 
@@ -95,7 +96,3 @@ def _split(name: str, cell: Cell) -> dict[str, object]:
         case Published(value, model):
             return {name: value, f"{name} model": model}
     return {name: cell}
-
-
-def _inert(cell: object) -> object:
-    return f"'{cell}" if isinstance(cell, str) and cell.startswith(("=", "+", "-", "@", "\t", "\r")) else cell

@@ -43,7 +43,8 @@ def show_scores(analysis: "Analysis", out: Path | None) -> None:
     _show_tables(analysis)
     for row in analysis.rows:
         by_label = row.runs[0].scores.per_label.values()
-        if not row.discovers and row.errors["OOD type"] and not any(s.predicted and s.gold for s in by_label):
+        used = [score for score in by_label if score.predicted]
+        if used and not row.discovers and not any(score.gold for score in used):
             print(
                 printable(f"{row.system.method} uses none of the gold's labels. Rename them, or add --types.")
             )

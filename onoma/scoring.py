@@ -9,7 +9,7 @@ from typing import Any
 from evals.analysis import Analysis, Row, ScoredRun, System
 from evals.cluster_scores import cluster_scores
 from evals.gold import gold_of_run
-from evals.pairing import pair_documents
+from evals.pairing import in_spelling, pair_documents
 from evals.report import write_report
 from evals.run_facts import spending_of
 from graphs.registry import DISCOVERY_METHODS
@@ -102,7 +102,7 @@ def _scored(
     clusters = types or record.get("method") in DISCOVERY_METHODS
     whole = record.get("input", {}).get("documents") == len(found)
     return ScoredRun.of(
-        found,
+        in_spelling(found, labels),
         gold,
         labels | {label["name"] for label in record.get("labels", ())},
         types=cluster_scores(found, gold) if clusters else None,

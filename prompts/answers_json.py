@@ -6,6 +6,7 @@ import regex
 
 from prompts.answers_lines import LABEL_LIKE, Findings, read_labelled_item
 
+_SEPARATORS = regex.compile(r"[\s_-]")
 _TEXT_KEYS = (
     "text", "mention", "entitytext", "entityname", "span", "word", "name", "phrase", "surface", "value",
     "entity",
@@ -39,7 +40,7 @@ _COMMENT_KEYS = (
 
 
 def plain_key(key: object) -> str:
-    return regex.sub(r"[\s_-]", "", str(key).lower())
+    return _SEPARATORS.sub("", str(key).lower())
 
 
 def read_value(value: Any, found: Findings, label: str | None = None) -> None:

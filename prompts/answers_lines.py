@@ -13,6 +13,8 @@ NOTHING = regex.compile(
 )
 LABEL_LIKE = regex.compile(r"[\w/&-]+(?: [\w/&-]+){0,3}")
 
+_FENCE = regex.compile(r"```\w*")
+_HALF_A_CHARACTER = regex.compile(r"\p{Cs}")
 _HEADING = regex.compile(r".*:\**|#+ .+|\*\*[^*]+\*\*")
 _PREAMBLE = regex.compile(r"\b(?:answer|entities|results?|output|here|following|found)\b", regex.I)
 _EMPHASIS = "*`\"' \t"
@@ -42,7 +44,7 @@ class Findings:
     def add(self, text: str, label: str | None) -> None:
         if label and NOTHING.fullmatch(label) and not self.is_label(label):
             self.says_none = True
-        elif text.strip() and label and label.strip():
+        elif text.strip() and label and label.strip() and not _HALF_A_CHARACTER.search(text + label):
             self.mentions.append(Mention(text.strip(), label.strip()))
         else:
             self.unread_items += 1
@@ -51,7 +53,7 @@ class Findings:
 def answer_lines(answer: str) -> list[str]:
     """The lines with content. Unlike `splitlines`, this leaves a U+2028 inside a mention alone."""
     lines = (line.strip() for line in answer.split("\n"))
-    return [line for line in lines if line and not regex.fullmatch(r"```\w*", line)]
+    return [line for line in lines if line and not _FENCE.fullmatch(line)]
 
 
 def without_bullet(line: str) -> str:

@@ -51,6 +51,10 @@ class Dialogue:
         answer = write_entities((Mention(text, label) for text in texts), self.labels, self.style)
         return self.after(self.mentions_question(label)[0], answer)
 
+    def after_analysis(self, question: str, answer: str) -> Self:
+        """The text is shown again, or a small model takes the analysis's rows for the entities."""
+        return replace(self.after(question, answer), preamble=render("annotate", **vars(self)))
+
     def analysis_question(self, settings: Settings) -> tuple[str, Table]:
         """Given a parse, the model has no need to repeat it, and reasons on from it."""
         name = syntax.NAMES[settings.syntax]
@@ -132,7 +136,7 @@ def _analysed(
     elif settings.syntax != "constituents":
         rows = syntax.token_rows(tokens, settings.syntax)
     question, table = dialogue.analysis_question(settings)
-    return dialogue.after(question, table.write(rows, style))
+    return dialogue.after_analysis(question, table.write(rows, style))
 
 
 def _question(which: str, /, **values: str) -> str:

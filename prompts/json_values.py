@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import json_repair
 import regex
 
+_LINE_END = regex.compile(r"[ \t`.]*(?:[\r\n]|\Z)")
 _MAX_DEPTH = 20
 _CLOSER = {"[": "]", "{": "}", "(": ")"}
 
@@ -16,6 +17,10 @@ _CLOSER = {"[": "]", "{": "}", "(": ")"}
 _VALUE_START = regex.compile(r"""\[\s*+(?:[\[\]{("']|\Z)|\{\s*+(?:["'}]|\w++\s*+:|\Z)""")
 _TOKEN = regex.compile(
     r""""(?:[^"\\]++|\\.)*+"?|'(?<=[\[{(,:]\s*')(?:[^'\\]++|\\.|'(?=\w))*+'?|[\[\]{}(),]""", regex.DOTALL
+)
+# A quoted string that is neither empty nor a key.
+_STRING_VALUE = regex.compile(
+    r"""(?:""|'')(*SKIP)(*FAIL)|(?:"(?:[^"\\]|\\.)*+"|'[^']*+')(?:\s*+:(*SKIP)(*FAIL))?"""
 )
 
 
@@ -35,7 +40,7 @@ def json_values(answer: str) -> Iterator[JsonValue]:
         if end is None:
             yield JsonValue(_parse(source), cut_off=True, ends_line=True)
             return
-        ends_line = regex.match(r"[ \t`.]*(?:[\r\n]|\Z)", answer, pos=end) is not None
+        ends_line = _LINE_END.match(answer, pos=end) is not None
         yield JsonValue(_parse(source), cut_off=False, ends_line=ends_line)
         position = end
 
@@ -67,8 +72,15 @@ def _parse(source: str) -> Any:
         # json-repair asserts on some of the input that it cannot repair.
         except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError, AssertionError):
             continue
+        if parser is json_repair.loads and _lost_every_string(source, value):
+            return None
         return value if isinstance(value, list | dict) else None
     return None
+
+
+def _lost_every_string(source: str, repaired: Any) -> bool:
+    """A repair may drop what it cannot place, and what is left would read as "no entities"."""
+    return bool(_STRING_VALUE.search(source)) and not _STRING_VALUE.search(json.dumps(repaired))
 
 
 def _parse_json(source: str) -> Any:

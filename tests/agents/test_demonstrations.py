@@ -39,3 +39,16 @@ def test_features_are_the_words_that_go_with_a_label():
     assert features["PER"][0] == "mayor"
     assert not {"said", "The", "Nobody"} & set(features["PER"])
     assert features["LOC"] == []
+
+
+def test_the_other_retrieval_strategies():
+    pool = Pool([Demonstration(str(number), (), 1) for number in range(40)], np.linspace(1, 0, 40)[:, None])
+
+    def retrieved(retrieval, seed=0):
+        settings = Settings(retrieval=retrieval, neighbours=8, demonstrations=4, shrink=False, seed=seed)
+        return [int(shown.text) for shown, _ in pool.retrieve("target", np.ones(1), settings)]
+
+    assert retrieved("nearest") == [3, 2, 1, 0]
+    assert {number for seed in range(30) for number in retrieved("random-neighbours", seed)} == set(range(8))
+    assert max(retrieved("random")) >= 8
+    assert retrieved("random") == retrieved("random") != retrieved("random", seed=1)

@@ -3,9 +3,13 @@ import json
 from dataclasses import asdict, replace
 
 import pytest
+from seqeval.metrics import classification_report
+from seqeval.scheme import IOB2
+from sklearn.metrics import precision_recall_fscore_support
 
-from onoma_core.documents import Document, Entity
+from onoma_core.documents import Document, Entity, Mention
 from onoma_core.errors import InputError
+from onoma_core.grounding import ground
 from onoma_core.scoring import Score, score
 
 TEXT = "Orla met Orla in Riga"
@@ -57,3 +61,54 @@ def test_surface_f1_of_the_recorded_gpt_35_answers(shared):
 
     predicted = [document(row, row["self_annotate"]["prediction"]) for row in rows]
     assert round(score(predicted, [document(row, row["label"]) for row in rows]).surface.f1, 1) == 71.5
+
+
+@pytest.fixture(scope="module", params=["ccner/gpt-4o-mini", "biodivner/Meta-Llama-3.1-70B-Instruct"])
+def recorded(request, shared):
+    """A real model's predictions and the gold, each placed in its sentence."""
+    path = shared / "data/recorded" / request.param / "random_3_parsed_output.json"
+    rows = json.loads(path.read_text(encoding="utf-8"))
+
+    def document(row, side):
+        text = row["gold_sent_str"]
+        return Document(
+            "", text, tuple(ground(text, [Mention(*m) for m in row[side]], nested=False).entities)
+        )
+
+    return [[document(row, side) for row in rows] for side in ("predicted_spans", "gold_spans")]
+
+
+def figures(found):
+    return pytest.approx([found.precision / 100, found.recall / 100, found.f1 / 100, found.gold])
+
+
+def test_seqeval_in_strict_mode_agrees(recorded):
+    def tags(document):
+        # A tag per character, as a mention may end inside a token.
+        tagged = ["O"] * len(document.text)
+        for e in document.entities:
+            tagged[e.start : e.end] = [f"B-{e.label}", *[f"I-{e.label}"] * (e.end - e.start - 1)]
+        return tagged
+
+    predicted, gold = ([tags(document) for document in side] for side in recorded)
+    report = classification_report(
+        gold, predicted, mode="strict", scheme=IOB2, output_dict=True, zero_division=0
+    )
+    scores = score(*recorded)
+    assert 10 < scores.span.f1 < 90
+    for label, found in [("micro avg", scores.span), *scores.per_label.items()]:
+        assert list(report[label].values()) == figures(found), label
+
+
+def test_scikit_learn_agrees(recorded):
+    predicted, gold = (
+        {(n, e.span): e.label for n, d in enumerate(side) for e in d.entities} for side in recorded
+    )
+    columns = [[side.get(span, "O") for span in sorted(gold | predicted)] for side in (gold, predicted)]
+    scores = score(*recorded)
+    labels = list(scores.per_label)
+    *micro, _ = precision_recall_fscore_support(*columns, labels=labels, average="micro")
+    assert [*micro, len(gold)] == figures(scores.span)
+    by_label = precision_recall_fscore_support(*columns, labels=labels, zero_division=0)
+    for found, *theirs in zip(scores.per_label.values(), *by_label, strict=True):
+        assert theirs == figures(found)
