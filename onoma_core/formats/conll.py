@@ -87,7 +87,7 @@ def spans_from_tags(tags: Sequence[str]) -> list[TokenSpan]:
     is_open = False
     for position, tag in enumerate(tags):
         prefix, _, label = tag.partition("-")
-        prefix = prefix.upper()
+        prefix, label = prefix.upper(), label.strip()
         if is_open and prefix in ("I", "M", "E", "L") and label.casefold() == spans[-1].label.casefold():
             spans[-1] = spans[-1]._replace(end=position + 1)
         elif label:
@@ -119,6 +119,10 @@ def _find_layout(rows: Sequence[Sequence[str]]) -> _Layout:
     width = Counter(map(len, rows)).most_common(1)[0][0]
     columns = list(zip(*(cells for cells in rows if len(cells) == width), strict=True))
     tagged = [n for n, column in enumerate(columns) if _is_tag_column(column)] if width > 1 else []
+    # Words such as B-52 may make the tokens resemble tags, but less so than a column of entity tags does.
+    clear = [n for n in tagged if _share_of_tags(columns[n]) >= 0.9]
+    if any(_CHUNK_TAGS.isdisjoint(columns[n]) and set(columns[n]) != {"O"} for n in clear):
+        tagged = clear
     if len(tagged) == width:
         tagged = tagged[1:]
     # CoNLL-2003 has chunk tags before the entity tags; GermEval has inner entities after them.
@@ -130,6 +134,10 @@ def _find_layout(rows: Sequence[Sequence[str]]) -> _Layout:
     others = [n for n in range(width) if n != tag]
     token = next((n for n in others[:-1] if _holds_words(columns[n])), others[-1])
     return _Layout(width, token, tag, "bare" if bare else "brackets" if brackets else "prefixed")
+
+
+def _share_of_tags(column: Sequence[str]) -> float:
+    return sum(bool(_TAG.fullmatch(cell)) for cell in column) / len(column)
 
 
 def _is_tag_column(column: Sequence[str]) -> bool:

@@ -1,8 +1,12 @@
 import json
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from onoma_core.documents import Document, Entity
+from onoma_core.errors import InputError
+from onoma_core.formats.conll import read_conll
 from onoma_core.formats.inputs import read_documents
 
 
@@ -30,6 +34,32 @@ def test_conll_dialects_read_alike(write, name, content):
     entities = (Entity(0, 9, "Edda Voss", "PER"), Entity(14, 19, "#Riga", "LOC"))
     assert read(write(name, content), gold=True) == [Document("1", text, entities)]
     assert read(write(name, content)) == [Document("1", text)]
+
+
+@pytest.mark.parametrize("row", ["{1} NN B-NP {2}", "{0}\t{1}\t{2}", "{2}\t{1}"])
+def test_tokens_that_resemble_tags_stay_tokens(write, row):
+    tagged = [("B-52", "B-X"), ("e-mail", "O"), ("on", "O"), ("I-95", "B-X")]
+    content = "\n".join(row.format(number, *pair) for number, pair in enumerate(tagged, 1))
+    [document] = read(write("a.conll", content), gold=True)
+    assert (document.text, len(document.entities)) == ("B-52 e-mail on I-95", 2)
+
+
+def test_odd_white_space_is_no_part_of_a_label(write):
+    assert read(write("a.conll", "Orla S-PER\x0b\n"), gold=True)[0].entities[0].label == "PER"
+
+
+PIECES = ["\n", "\n\n", "\t", " ", "O", "B-", "I-X", "B-X", "#", "-DOCSTART-", "²", "1", "_", "(a-1", "a-1)"]
+
+
+@settings(derandomize=True, deadline=None, max_examples=200)
+@given(st.lists(st.sampled_from(PIECES)).map("".join))
+def test_any_file_gives_true_offsets_or_names_its_place(content):
+    try:
+        documents = [document for _, document in read_conll(content.split("\n"), "here", gold=True)]
+    except InputError as error:
+        assert str(error).startswith("here")
+    else:
+        assert all(d.text[e.start : e.end] == e.text != "" for d in documents for e in d.entities)
 
 
 def test_conll_tags_may_have_no_prefix(write):

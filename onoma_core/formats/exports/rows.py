@@ -45,14 +45,12 @@ def write_csv(job: Job, file: Path) -> None:
     # Without a byte order mark, Excel misreads UTF-8.
     with file.open("w", encoding="utf-8-sig", errors="backslashreplace", newline="") as out:
         writer = csv.writer(out)
-        writer.writerow(map(_spreadsheet_cell, columns))
+        writer.writerow(map(spreadsheet_cell, columns))
         for document in job.documents():
-            writer.writerows(
-                [_spreadsheet_cell(row.get(c)) for c in columns] for row in entity_rows(document)
-            )
+            writer.writerows([spreadsheet_cell(row.get(c)) for c in columns] for row in entity_rows(document))
 
 
-def _spreadsheet_cell(value: Any) -> Any:
+def spreadsheet_cell(value: Any) -> Any:
     """An apostrophe keeps a spreadsheet from running the cell as a formula."""
     if isinstance(value, list | dict):
         return _as_text(value)
