@@ -5,13 +5,14 @@ No gold is involved: a corpus is described by the candidates that the model and 
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import log_softmax
 
 from agents.proposer import Candidate, Proposal
 from agents.spelling import has_capital, spelling_cues
-from onoma_core.labels import LabelSet
+from onoma_core.labels import CUSTOMARY_ABBREVIATIONS, LabelSet
 
 # Names for the kinds of thing that are nearly always written with a capital, and for the rest.
 BROAD_TYPES = ("person", "organization", "location", "miscellaneous")
@@ -23,7 +24,32 @@ _PRIOR = 2
 _AGREEMENT_FOREIGN, _AGREEMENT_AT_HOME = 0.2, 0.65
 _NEARLY_LISTED = 0.2
 
-Evidence = dict[str, np.ndarray]
+Values = dict[str, np.ndarray]
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Arrays with a row per candidate. All of `label` and some of `span` have a column per label."""
+
+    label: Values
+    span: Values
+
+    def __or__(self, more: "Evidence") -> "Evidence":
+        return Evidence(self.label | more.label, self.span | more.span)
+
+    def span_given(self, label_chances: np.ndarray) -> Values:
+        """One value per candidate: what depends on the label is averaged over its chances."""
+        return {
+            name: (values * label_chances).sum(axis=1) if values.ndim > 1 else values
+            for name, values in self.span.items()
+        }
+
+
+class Opinion(NamedTuple):
+    """Each candidate's chance of being an entity and, if it is one, of having each label."""
+
+    spans: np.ndarray
+    labels: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -41,6 +67,12 @@ class Sentence:
     @property
     def candidates(self) -> list[Candidate]:
         return self.proposal.candidates
+
+    @property
+    def overlaps(self) -> np.ndarray:
+        """Whether each candidate overlaps each."""
+        starts, ends = np.array([candidate.span for candidate in self.candidates]).T
+        return (starts[:, None] < ends) & (starts < ends[:, None])
 
     @property
     def label_chances(self) -> np.ndarray:
@@ -76,10 +108,7 @@ class Profile:
         self.cased = float(np.mean([text != text.lower() for text in texts] or [True]))
         sample = [sentence for sentence in sample if sentence.candidates]
         seen = [(sentence.proposal.text, c) for sentence in sample for c in sentence.candidates]
-        self._texts = np.array([text for text, _ in seen], dtype=object)
-        self._spans = np.array([candidate.span for _, candidate in seen]).reshape(-1, 2)
-        self._confidence = np.array([_rough_confidence(*pair) for pair in seen])
-        self._vectors = np.vstack([sentence.vectors for sentence in sample]) if seen else None
+        confidence = np.array([_rough_confidence(*pair) for pair in seen])
 
         detected = [candidate for _, candidate in seen if candidate.detected]
         agreed = sum(_detection(c) for c in detected if _listing(c) > _NEARLY_LISTED)
@@ -91,18 +120,28 @@ class Profile:
         self.lift: dict[str, np.ndarray] = {}
         if detected:
             chances = np.exp(np.vstack([sentence.label_chances for sentence in sample]))
-            overall = np.average(chances, axis=0, weights=self._confidence)
+            overall = np.average(chances, axis=0, weights=confidence)
             types = np.array([c.detected.label if c.detected else "" for _, c in seen])
             for name in sorted(set(types) - {""}):
-                weights = self._confidence * (types == name)
+                weights = confidence * (types == name)
                 self.lift[name] = np.log(
                     (weights @ chances + _PRIOR * overall) / (weights.sum() + _PRIOR) / overall
                 )
 
-    def label_evidence(self, sentence: Sentence) -> Evidence:
-        """Each array has a row per candidate and a column per label."""
+    def evidence(self, sentence: Sentence) -> Evidence:
+        """The sentence must have candidates."""
+        listed = np.array([[name == c.listed for name in self.labels.names] for c in sentence.candidates])
+        return Evidence(
+            self._label_evidence(sentence) | {"listed": listed},
+            self._span_evidence(sentence) | {"listed": listed.any(axis=1)},
+        )
+
+    def _label_evidence(self, sentence: Sentence) -> Values:
         candidates, names = sentence.candidates, np.array(self.labels.names)
         types = [candidate.detected.label if candidate.detected else "" for candidate in candidates]
+        broad = np.array(
+            [[CUSTOMARY_ABBREVIATIONS.get(name) == kind for kind in BROAD_TYPES] for name in types]
+        )
         person, organization, location, miscellaneous = self._broadness > _SAME_NAME
         # Beside many labels, a broad one stands for what the specific ones leave over.
         crowding = np.log(max(len(names) / len(BROAD_TYPES), 1))
@@ -112,47 +151,30 @@ class Profile:
             "model.answered": np.array([names == candidate.answered for candidate in candidates]),
             "encoder.fit": sentence.fit,
             "detector.lift": np.array([self.lift.get(name, np.zeros(len(names))) for name in types]),
-            "detector.miscellaneous": np.outer([name == "MISC" for name in types], miscellaneous),
+            "detector.likeness": broad @ self._broadness * self.detector_trust,
+            "detector.miscellaneous": np.outer(broad[:, -1], miscellaneous),
             "labels.person": every * person * crowding,
             "labels.broad": every * (organization | location) * crowding,
             "labels.miscellaneous": every * miscellaneous,
         }
 
-    def span_evidence(self, sentence: Sentence, label_chances: np.ndarray) -> Evidence:
-        """Each array has a value per candidate."""
+    def _span_evidence(self, sentence: Sentence) -> Values:
         candidates, text = sentence.candidates, sentence.proposal.text
         cues = [spelling_cues(text, candidate.span) for candidate in candidates]
         spelling = {f"spelling.{name}": np.array([cue[name] for cue in cues]) for name in cues[0]}
-        lower_case = spelling.pop("spelling.lower_case") * self.cased
         spelling["spelling.one_plain_word"] = spelling["spelling.one_plain_word"] * self.cased
+        # Lower case speaks against a label for names, and not against one for terms.
+        named = self._broadness.max(axis=0) - 0.5
+        spelling["spelling.lower_case"] = np.outer(spelling["spelling.lower_case"] * self.cased, named)
 
-        spans = np.array([candidate.span for candidate in candidates])
         listing = np.array([_listing(candidate) for candidate in candidates])
-        detection = np.array([_detection(candidate) for candidate in candidates])
-        named = label_chances @ self._broadness.max(axis=0)
+        rivals = sentence.overlaps @ listing
         return spelling | {
-            "spelling.lower_case_name": lower_case * (named - 0.5),
-            "spelling.lower_case": lower_case,
             "model.prior": np.ones(len(candidates)),
             "model.answered": np.array([candidate.answered is not None for candidate in candidates]),
+            "model.entity": np.array([-max(c.chances[-1], _LEAST_LOG_CHANCE) for c in candidates]),
             "search.start": np.log([min(candidate.start, 1) + 0.02 for candidate in candidates]),
-            "search.end": np.log([candidate.end + 0.01 for candidate in candidates]),
-            "search.against_rivals": np.log((listing + 0.02) / (_overlaps(spans, spans) @ listing + 0.02)),
-            "model.entity": np.log([_entity_chance(candidate) + 0.01 for candidate in candidates]),
-            "encoder.fit": sentence.fit[np.arange(len(candidates)), label_chances.argmax(axis=1)],
-            "corpus.neighbours": self._neighbours_confidence(sentence, spans),
-            "detector.found": detection * self.detector_trust,
-            "detector.passed_over": (detection == 0) * (1 - lower_case) * self.detector_trust * self.cased,
+            "search.against_rivals": np.log((listing + 0.02) / (rivals + 0.02)),
+            "encoder.fit": sentence.fit,
+            "detector.found": np.array([_detection(c) for c in candidates]) * self.detector_trust,
         }
-
-    def _neighbours_confidence(self, sentence: Sentence, spans: np.ndarray) -> np.ndarray:
-        """How sure the corpus is of the mentions most like each candidate, its own repeats first of all."""
-        closeness = np.zeros((len(spans), 0))
-        if self._vectors is not None:
-            itself = _overlaps(spans, self._spans) & (self._texts == sentence.proposal.text)
-            closeness = np.exp(8 * (sentence.vectors @ self._vectors.T - 0.3)) * ~itself
-        return np.log((closeness @ self._confidence + 0.1) / (closeness.sum(axis=1) + 0.5))
-
-
-def _overlaps(spans: np.ndarray, others: np.ndarray) -> np.ndarray:
-    return (spans[:, None, 0] < others[None, :, 1]) & (others[None, :, 0] < spans[:, None, 1])

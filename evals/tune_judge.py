@@ -13,11 +13,12 @@ from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import log_softmax, softmax
+from scipy.special import log_softmax
 from sklearn.linear_model import LogisticRegression
 
-from agents.evidence import Evidence, Sentence
-from agents.judge import WEIGHTS_FILE, Weights, judge, log_odds
+from agents.evidence import Evidence, Opinion, Sentence, Values
+from agents.judge import WEIGHTS_FILE, Weights, verdict
+from agents.lessons import Lessons
 from agents.workbench import Workbench
 from evals.datasets import load_dataset, sample
 from graphs.cascade_readers import ProbabilityReader
@@ -28,68 +29,76 @@ from onoma_core.llm.gateway import Gateway
 from onoma_core.scoring import score
 from onoma_core.settings import Settings
 
-_ABLATED = ("search", "encoder", "corpus", "spelling", "labels")
+_ABLATED = ("lessons", "search", "encoder", "spelling", "labels")
 _LABEL_PENALTY = 2e-4
-# Every set weighs as much as this many gold entities would.
-_ENTITIES_PER_SET = 100
+_SEED = 1
 
 
 @dataclass(frozen=True)
 class Case:
-    """One dev sample, as it was read with or without the detector."""
+    """A dev sample, read with or without the detector. The arrays have a row per candidate of `sentences`."""
 
     name: str
     settings: Settings
     gold: list[Document]
-    reader: ProbabilityReader
+    labels: tuple[str, ...]
+    sentences: list[Sentence]
+    evidence: Evidence
+    gold_labels: np.ndarray
 
-    def sentences(self) -> list[Sentence]:
-        return [self.reader.sample[document.text] for document in self.gold]
+    @classmethod
+    def of(cls, name: str, settings: Settings, gold: list[Document], reader: ProbabilityReader) -> "Case":
+        profile = reader.judge.profile
+        labels = profile.labels.names
+        sentences = [sentence for sentence in reader.sample.values() if sentence.candidates]
+        truth = {(d.text, e.span): labels.index(e.label) for d in gold for e in d.entities}
+        gold_labels = [truth.get((s.proposal.text, c.span), -1) for s in sentences for c in s.candidates]
+        evidence = _joined([profile.evidence(sentence) for sentence in sentences])
+        return cls(name, settings, gold, labels, sentences, evidence, np.array(gold_labels))
 
-    def gold_labels(self) -> np.ndarray:
-        """For each candidate, the number of its gold label, or -1."""
-        names = self.reader.profile.labels.names
-        return np.array(
-            [
-                next((names.index(e.label) for e in document.entities if e.span == candidate.span), -1)
-                for document, sentence in zip(self.gold, self.sentences(), strict=True)
-                for candidate in sentence.candidates
-            ]
-        )
+    def opinions(self, weights: Weights) -> list[Opinion]:
+        ends = np.cumsum([len(sentence.candidates) for sentence in self.sentences])[:-1]
+        parts = (np.split(rows, ends) for rows in weights.opinion(self.evidence))
+        return list(map(Opinion, *parts))
+
+    def taught(self, first: Weights) -> "Case":
+        opinions = self.opinions(first)
+        more = list(map(Lessons(self.sentences, opinions).evidence, self.sentences, opinions))
+        return replace(self, evidence=self.evidence | _joined(more))
 
     def surface_f1(self, weights: Weights) -> float:
-        found = (judge(s, self.reader.profile, self.settings, weights)[0].entities for s in self.sentences())
+        found = {
+            sentence.proposal.text: verdict(sentence, opinion, self.labels, self.settings)[0].entities
+            for sentence, opinion in zip(self.sentences, self.opinions(weights), strict=True)
+        }
         return score(
-            [replace(d, entities=tuple(e)) for d, e in zip(self.gold, found, strict=True)], self.gold
+            [replace(d, entities=tuple(found.get(d.text, ()))) for d in self.gold], self.gold
         ).surface.f1
+
+
+def _joined(parts: Sequence[Evidence]) -> Evidence:
+    def rows(each: list[Values]) -> Values:
+        return {name: np.concatenate([values[name] for values in each]) for name in each[0]}
+
+    return Evidence(rows([part.label for part in parts]), rows([part.span for part in parts]))
 
 
 def choose_weights(cases: Sequence[Case], without: str = "") -> Weights:
     """Logistic regression: first for the label of a right span, then for whether a span is right."""
 
-    def stacked(parts: list[Evidence]) -> tuple[list[str], np.ndarray]:
-        names = [name for name in parts[0] if name.partition(".")[0] != without]
-        return names, np.concatenate([np.stack([part[name] for name in names], axis=-1) for part in parts])
+    def used(values: Values) -> list[str]:
+        return [name for name in values if name.partition(".")[0] not in (without, "listed")]
 
-    truths = [case.gold_labels() for case in cases]
-    read = [
-        [(s, case.reader.profile.label_evidence(s)) for s in case.sentences() if s.candidates]
-        for case in cases
-    ]
-    tables = [stacked([evidence for _, evidence in sentences]) for sentences in read]
-    typed = [(table[truth >= 0], truth[truth >= 0]) for (_, table), truth in zip(tables, truths, strict=True)]
-    label = _rounded(tables[0][0], _choice_weights(typed))
+    def table(values: Values) -> np.ndarray:
+        return np.stack([values[name] for name in used(values)], axis=-1)
 
-    names, table = stacked(
-        [
-            case.reader.profile.span_evidence(sentence, softmax(log_odds(evidence, label), axis=1))
-            for case, sentences in zip(cases, read, strict=True)
-            for sentence, evidence in sentences
-        ]
-    )
-    shares = np.concatenate([np.full(len(truth), _ENTITIES_PER_SET / (truth >= 0).sum()) for truth in truths])
-    model = LogisticRegression(C=2, fit_intercept=False, max_iter=1000)
-    return Weights(label, _rounded(names, model.fit(table, np.concatenate(truths) >= 0, shares).coef_[0]))
+    typed = [(table(c.evidence.label)[c.gold_labels >= 0], c.gold_labels[c.gold_labels >= 0]) for c in cases]
+    labelling = Weights(_rounded(used(cases[0].evidence.label), _choice_weights(typed)), {})
+
+    spans = np.vstack([table(c.evidence.span_given(labelling.label_chances(c.evidence))) for c in cases])
+    right = np.concatenate([case.gold_labels >= 0 for case in cases])
+    model = LogisticRegression(C=2, fit_intercept=False, solver="newton-cholesky").fit(spans, right)
+    return replace(labelling, span=_rounded(used(cases[0].evidence.span), model.coef_[0]))
 
 
 def _choice_weights(typed: list[tuple[np.ndarray, np.ndarray]]) -> np.ndarray:
@@ -109,40 +118,54 @@ def _rounded(names: list[str], values: np.ndarray) -> dict[str, float]:
     return dict(zip(names, values.round(2).tolist(), strict=True))
 
 
+def left_out_figures(cases: Sequence[Case], without: str) -> list[float]:
+    """Each case's surface F1, with weights chosen on the other sets."""
+
+    def weights_by_set(among: Sequence[Case]) -> dict[str, Weights]:
+        names = {case.name for case in among}
+        return {name: choose_weights([c for c in among if c.name != name], without) for name in names}
+
+    weights = weights_by_set(cases)
+    if without != "lessons":
+        cases = [case.taught(weights[case.name]) for case in cases]
+        weights = weights_by_set(cases)
+    return [case.surface_f1(weights[case.name]) for case in cases]
+
+
 def report(cases: Sequence[Case]) -> None:
-    sets = list(dict.fromkeys(case.name for case in cases))
-    print("Evidence", *sets, "mean", sep=" | ")
-    for without in ("", *_ABLATED):
-        weights = {
-            name: choose_weights([case for case in cases if case.name != name], without) for name in sets
-        }
-        for detector in (True, False)[: 1 if without else 2]:
-            figures = [
-                c.surface_f1(weights[c.name]) for c in cases if (c.settings.detector != "none") == detector
-            ]
-            title = f"without {without or 'detector'}" if without or not detector else "all"
-            print(title, *(f"{figure:.1f}" for figure in [*figures, np.mean(figures)]), sep=" | ", flush=True)
+    def show(title: str, figures: list[float]) -> None:
+        print(title, *(f"{figure:.1f}" for figure in [*figures, np.mean(figures)]), sep=" | ", flush=True)
+
+    print("Evidence", *(case.name for case in cases[::2]), "mean", sep=" | ")
+    figures = left_out_figures(cases, "")
+    show("all", figures[::2])
+    show("without detector", figures[1::2])
+    for without in _ABLATED:
+        show(f"without {without}", left_out_figures(cases, without)[::2])
 
 
 async def read_cases(wanted: Sequence[str]) -> list[Case]:
+    """Each set with the detector, and then without."""
     cases = []
     with Cache() as cache:
         gateway = Gateway(choose_backend("local"), cache)
         for name, _, size in (entry.partition(":") for entry in wanted):
             dataset = load_dataset(name)
-            gold = sample(dataset.split("dev"), int(size), 0)
+            gold = sample(dataset.split("dev"), int(size), _SEED)
             for settings in (
                 Settings(nested=dataset.nested),
                 Settings(nested=dataset.nested, detector="none"),
             ):
                 bench = Workbench(gateway, dataset.labels, settings)
                 reader = await ProbabilityReader.fit(bench, [document.text for document in gold])
-                cases.append(Case(name, settings, gold, reader))
+                cases.append(Case.of(name, settings, gold, reader))
     return cases
 
 
 def write_weights(cases: Sequence[Case]) -> None:
-    WEIGHTS_FILE.write_text(json.dumps(asdict(choose_weights(cases)), indent=2) + "\n", encoding="utf-8")
+    first = choose_weights(cases)
+    second = choose_weights([case.taught(first) for case in cases])
+    WEIGHTS_FILE.write_text(json.dumps([asdict(first), asdict(second)], indent=2) + "\n", encoding="utf-8")
 
 
 if __name__ == "__main__":

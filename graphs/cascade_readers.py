@@ -10,9 +10,9 @@ from typing import Any, Self
 import numpy as np
 
 from agents.annotation import Annotation, Outcome
-from agents.detector import detect
+from agents.detector import detect_with_care
 from agents.evidence import BROAD_TYPES, Profile, Sentence
-from agents.judge import default_weights, judge
+from agents.judge import Judge
 from agents.proposer import Proposal, propose
 from agents.self_annotator import self_annotate
 from agents.vote_judge import detector_trust, judge_by_votes
@@ -29,12 +29,12 @@ _STAGE = "Reading the sample"
 @dataclass(frozen=True)
 class ProbabilityReader:
     sample: dict[str, Sentence]
-    profile: Profile
+    judge: Judge
     means: list[Vectors] | None
 
     @classmethod
     async def fit(cls, bench: Workbench, texts: Sequence[str]) -> Self:
-        found = list(zip(texts, await detect(bench, texts), strict=True))
+        found = list(zip(texts, await detect_with_care(bench, texts), strict=True))
         return await cls.of(bench, await bench.each(_STAGE, lambda pair: propose(bench, *pair), found))
 
     @classmethod
@@ -43,25 +43,24 @@ class ProbabilityReader:
         broadness = (
             await bench.embedder.embed(BROAD_TYPES) @ (await bench.embedder.embed(bench.labels.shown_names)).T
         )
-        return cls(
-            {s.proposal.text: s for s in sentences}, Profile(sentences, bench.labels, broadness), means
-        )
+        judge = Judge(sentences, Profile(sentences, bench.labels, broadness))
+        return cls({sentence.proposal.text: sentence for sentence in sentences}, judge, means)
 
     async def read(self, bench: Workbench, text: str) -> tuple[Outcome, list[Step]]:
         sentence = self.sample.get(text)
         if sentence is None:
-            proposal = await propose(bench, text, (await detect(bench, [text]))[0])
+            proposal = await propose(bench, text, (await detect_with_care(bench, [text]))[0])
             (sentence,), _ = await _encoded(bench, [proposal], self.means)
-        outcome, step = judge(sentence, self.profile, bench.settings, default_weights())
+        outcome, step = self.judge(sentence, bench.settings)
         return outcome, [*sentence.proposal.steps, step]
 
     def as_json(self) -> dict[str, Any]:
-        names = self.profile.labels.names
+        profile = self.judge.profile
+        names = profile.labels.names
         lift = {
-            kind: dict(zip(names, row.round(2).tolist(), strict=True))
-            for kind, row in self.profile.lift.items()
+            kind: dict(zip(names, row.round(2).tolist(), strict=True)) for kind, row in profile.lift.items()
         }
-        return {"detector_trust": self.profile.detector_trust, "cased": self.profile.cased, "lift": lift}
+        return {"detector_trust": profile.detector_trust, "cased": profile.cased, "lift": lift}
 
 
 async def _encoded(
@@ -88,14 +87,14 @@ class VoteReader:
         annotations = await bench.each(
             _STAGE, lambda t: self_annotate(bench, t, bench.settings.samples), texts
         )
-        detected = await detect(bench, texts)
+        detected = await detect_with_care(bench, texts)
         read = zip(annotations, detected, strict=True)
         return cls(dict(zip(texts, read, strict=True)), detector_trust(annotations, detected))
 
     async def read(self, bench: Workbench, text: str) -> tuple[Outcome, list[Step]]:
         annotation, detected = self.sample.get(text) or (
             await self_annotate(bench, text, bench.settings.samples),
-            (await detect(bench, [text]))[0] if self.trust else [],
+            (await detect_with_care(bench, [text]))[0] if self.trust else [],
         )
         outcome, step = judge_by_votes(bench, annotation, detected, self.trust)
         return outcome, [annotation.step, step]
