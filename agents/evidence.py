@@ -54,15 +54,16 @@ class Opinion(NamedTuple):
 
 @dataclass(frozen=True)
 class Sentence:
-    """A proposal with a row per candidate in two arrays.
+    """A proposal with a row per candidate in three arrays.
 
-    `vectors` are unit vectors in the mention encoder's space. `fit` is the similarity between each label
-    and the words that the encoder would use for the candidate.
+    `vectors` are unit vectors in the mention encoder's space. `fit` and `votes` say how well each label suits
+    the words that the encoder would use for the candidate.
     """
 
     proposal: Proposal
     vectors: np.ndarray
     fit: np.ndarray
+    votes: np.ndarray
 
     @property
     def candidates(self) -> list[Candidate]:
@@ -150,6 +151,7 @@ class Profile:
             "model.chance": sentence.label_chances,
             "model.answered": np.array([names == candidate.answered for candidate in candidates]),
             "encoder.fit": sentence.fit,
+            "encoder.votes": np.log(sentence.votes + 0.03),
             "detector.lift": np.array([self.lift.get(name, np.zeros(len(names))) for name in types]),
             "detector.likeness": broad @ self._broadness * self.detector_trust,
             "detector.miscellaneous": np.outer(broad[:, -1], miscellaneous),

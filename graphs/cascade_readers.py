@@ -70,10 +70,10 @@ async def _encoded(
     marked = [MarkedText(p.text, [candidate.span for candidate in p.candidates]) for p in proposals]
     ends = np.cumsum([len(spans) for _, spans in marked])
     if not any(ends):
-        return [Sentence(proposal, np.zeros(0), np.zeros(0)) for proposal in proposals], means
-    views, fit = await read_against_labels(marked, bench.labels, bench.settings.encoder, bench.embedder)
+        return [Sentence(proposal, *np.zeros((3, 0))) for proposal in proposals], means
+    views, *suits = await read_against_labels(marked, bench.labels, bench.settings.encoder, bench.embedder)
     means = means or view_means(views)
-    parts = (np.split(rows, ends[:-1]) for rows in (unit(joined_views(views, means)), fit))
+    parts = (np.split(rows, ends[:-1]) for rows in (unit(joined_views(views, means)), *suits))
     return [Sentence(*fields) for fields in zip(proposals, *parts, strict=True)], means
 
 

@@ -29,7 +29,7 @@ def draw_bic_curve(bic_by_k: Mapping[int, float], chosen_k: int, path: Path) -> 
 def draw_mention_map(
     vectors: NDArray[Any], type_names: Sequence[str], path: Path, *, seed: int = 0
 ) -> dict[int, list[float]]:
-    """A t-SNE map of the mentions, or of a sample of them. Returns where each drawn mention lies, by number."""
+    """A t-SNE map of the mentions, or of a sample of them. Returns each drawn mention's place, by number."""
     from matplotlib import colormaps
 
     shown = np.random.default_rng(seed).permutation(len(vectors))[:_MOST_POINTS]
