@@ -40,8 +40,7 @@ class DelayedServer:
     """It runs on a thread of this process, so its work counts for neither client."""
 
     def __init__(self) -> None:
-        self.delay = 0.0
-        self.requests = self.prompt_tokens = self.completion_tokens = 0
+        self.reset(0)
         loop = asyncio.new_event_loop()
         server = loop.run_until_complete(asyncio.start_server(self._serve, "127.0.0.1", 0, backlog=1024))
         self.url = f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}/v1"
@@ -49,7 +48,7 @@ class DelayedServer:
 
     def reset(self, delay: float) -> None:
         self.delay = delay
-        self.requests = self.prompt_tokens = self.completion_tokens = 0
+        self.counts = [0, 0, 0]  # Requests, prompt tokens and completion tokens.
 
     async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         with suppress(asyncio.IncompleteReadError, ConnectionError):
@@ -70,8 +69,6 @@ class DelayedServer:
         message = Message("assistant", json.dumps(answer))
         prompt = rough_tokens([Message(turn["role"], turn["content"]) for turn in body["messages"]])
         completion = rough_tokens([message] * body.get("n", 1))
-        self.requests += 1
-        self.prompt_tokens += prompt
-        self.completion_tokens += completion
+        self.counts = [a + b for a, b in zip(self.counts, (1, prompt, completion), strict=True)]
         choices = [{"message": message._asdict(), "finish_reason": "stop"}] * body.get("n", 1)
         return {"choices": choices, "usage": {"prompt_tokens": prompt, "completion_tokens": completion}}

@@ -14,6 +14,14 @@ from evals.speed_server import NAMES, DelayedServer, sentences
 
 ONOMA = (sys.executable, "-m", "onoma")
 LABELS = ",".join(NAMES)
+_TIMED_CALL = """
+import json, pathlib, sys, time
+import aiohttp, openai
+from onoma import extract
+started = time.perf_counter()
+found = extract(pathlib.Path(sys.argv[1]), sys.argv[2], **json.loads(sys.argv[3]))
+print(time.perf_counter() - started, sum(len(document.entities) for document in found))
+"""
 
 
 @dataclass(frozen=True, order=True)
@@ -39,12 +47,8 @@ def measure(*command: object) -> Measured:
 
 
 def print_row(*cells: object) -> None:
-    print(
-        "|",
-        " | ".join(f"{cell:,}" if isinstance(cell, int) else str(cell) for cell in cells),
-        "|",
-        flush=True,
-    )
+    forms = {int: ",", float: ".2f"}
+    print("|", " | ".join(format(cell, forms.get(type(cell), "")) for cell in cells), "|", flush=True)
 
 
 def print_header(title: str, columns: Sequence[str]) -> None:
@@ -84,3 +88,9 @@ class Bench:
         backend = "--base-url", self.server.url, "--model", "scripted", "--cache", place / "cache"
         arguments = "--labels", LABELS, "--method", "vanilla", "--out", place / "run"
         return measure(*ONOMA, "extract", file, *arguments, *backend, *options)
+
+    def extract_in_python(self, file: Path, place: Path, concurrency: int | None = None) -> Measured:
+        """The twin of speed_langextract.py, which prints the same two figures."""
+        options = {"base_url": self.server.url, "model": "scripted", "concurrency": concurrency}
+        options |= {"method": "vanilla", "cache": str(place / "cache"), "out": str(place / "run")}
+        return measure(sys.executable, "-c", _TIMED_CALL, file, LABELS, json.dumps(options))

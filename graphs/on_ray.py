@@ -1,9 +1,12 @@
 """Reads a corpus's sentences on a Ray cluster, with the state that this process has fitted."""
 
 import asyncio
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import replace
 from functools import partial
-from itertools import islice
+from itertools import islice, takewhile
 from typing import Any, NamedTuple
 
 from agents.workbench import Workbench
@@ -63,18 +66,26 @@ async def read_on_ray(
     cache = RemoteCache(cluster, bench.gateway.cache.folder)
     start = partial(_Worker, name, bench.labels, bench.settings, context.fitted, theirs, cache)
 
-    texts = (piece.text for piece in pieces(source(), bench.settings))
+    stopped = threading.Event()
+    texts = (
+        piece.text for piece in takewhile(lambda _: not stopped.is_set(), pieces(source(), bench.settings))
+    )
     unanswered = pieces(source(), bench.settings)
     advance = bench.progress("Finding entities", total)
     results = cluster.map_in_order(start, iter(lambda: list(islice(texts, size)), []))
-    while done := await asyncio.to_thread(next, results, None):
-        bench.gateway.usage.add(replace(done.usage, new_prompt_tokens=0, new_completion_tokens=0))
-        for key in done.cache_keys:
-            bench.gateway.cache.on_use(key)
-        for parts, piece in zip(done.sentences, unanswered, strict=False):
-            if piece.span:
-                advance()
-            yield piece, parts
-    prompt, completion = cache.spent()
+    # Leaving the `with` waits for the thread, which ends once the workers have lost their cache.
+    with ThreadPoolExecutor(1) as thread, closing(cache):
+        try:
+            while done := await asyncio.wrap_future(thread.submit(next, results, None)):
+                bench.gateway.usage.add(replace(done.usage, new_prompt_tokens=0, new_completion_tokens=0))
+                for key in done.cache_keys:
+                    bench.gateway.cache.on_use(key)
+                for parts, piece in zip(done.sentences, unanswered, strict=False):
+                    if piece.span:
+                        advance()
+                    yield piece, parts
+        finally:
+            stopped.set()
+        prompt, completion = cache.spent()
     bench.gateway.usage.add(Usage(new_prompt_tokens=prompt, new_completion_tokens=completion))
     list(unanswered)  # At its end, a source checks that it has not changed.

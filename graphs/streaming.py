@@ -115,5 +115,5 @@ async def collect(
                     text = piece.document.text[span.start : span.end]
                     on_trace(place | span._asdict() | sentence_trace(text, part.outcome, part.steps))
             if piece.is_last:
-                on_document(assemble(piece.document, outcomes, nested=settings.nested))
-                outcomes = []
+                document, outcomes = assemble(piece.document, outcomes, nested=settings.nested), []
+                on_document(document)

@@ -1,9 +1,10 @@
 """Maps batches over a Ray cluster with Ray Data, in order."""
 
 import logging
+import os
 import pickle
 import socket
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import ExitStack
 from functools import lru_cache, partial
 from typing import Any, Self, TypeVar
@@ -23,6 +24,8 @@ class Cluster:
     """A running cluster, of which this machine is a node. It has a worker per GPU or, with none, per node."""
 
     def __init__(self, address: str) -> None:
+        # Otherwise a thread of Ray's that outlives the connection would start a cluster of its own.
+        os.environ.setdefault("RAY_ENABLE_AUTO_CONNECT", "0")
         self._ray = require("ray", "ray")
         self._address = address
 
@@ -64,12 +67,17 @@ class Cluster:
 
     def map_in_order(
         self, start: Callable[[], Callable[[Batch], Result]], batches: Iterable[Batch]
-    ) -> Generator[Result, None, None]:
+    ) -> Iterator[Result]:
         """Each worker calls `start` once, and what that returns on each of its batches. All must pickle.
 
         The batches are first put into Ray's object store, which spills to disk. At most `workers` run at
         once, and a dead worker's batch is done again. A worker's OnomaError is raised here as it is.
         """
+        results = self._map(start, batches)
+        self._stack.callback(results.close)
+        return results
+
+    def _map(self, start: Callable[[], Any], batches: Iterable[Any]) -> Generator[Any, None, None]:
         import pyarrow
 
         data = require("ray.data", "ray")
@@ -89,7 +97,9 @@ class Cluster:
                 max_calls=0,
                 **self._share,
             )
-            for table in mapped.iter_batches(batch_size=None, batch_format="pyarrow"):
+            # Unlike iter_batches, this starts no thread that would go on after an interrupt.
+            blocks = (block for bundle in mapped.iter_internal_ref_bundles() for block in bundle.block_refs)
+            for table in map(self._ray.get, blocks):
                 for result in map(pickle.loads, table["pickle"].to_pylist()):
                     if isinstance(result, OnomaError):
                         raise result
@@ -110,7 +120,7 @@ def _knock(address: str) -> None:
 def _in_order_and_quiet(context: Any) -> None:
     context.execution_options.preserve_order = True
     context.enable_progress_bars = context.print_on_execution_start = False
-    logging.getLogger("ray.data").setLevel(logging.ERROR)
+    logging.getLogger("ray.data").setLevel(logging.CRITICAL)
 
 
 @lru_cache(maxsize=1)

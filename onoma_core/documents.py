@@ -56,3 +56,8 @@ class Document:
     status: Status = "ok"
     reason: str | None = None
     meta: Mapping[str, Any] = field(default_factory=dict)
+
+    def _repr_html_(self) -> str:
+        from onoma_core.formats.highlighting import highlighted_html
+
+        return highlighted_html([self])

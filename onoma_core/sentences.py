@@ -1,7 +1,6 @@
 """Cuts a document into pieces that a model can take, and puts their entities back together."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import pairwise
 
 import regex
@@ -11,6 +10,9 @@ from onoma_core.documents import Entity, Span
 from onoma_core.errors import InputError
 from onoma_core.grounding import without_overlaps
 from onoma_core.word_edges import words
+
+# A stretch of a document, and its entities with offsets in that stretch.
+Window = tuple[Span, Sequence[Entity]]
 
 _MAX_OVERLAP = 120
 
@@ -36,11 +38,31 @@ def split_sentences(text: str, max_chars: int = 600) -> list[Span]:
     return spans
 
 
-def merge_windows(windows: Sequence[tuple[Span, Sequence[Entity]]], *, nested: bool) -> list[Entity]:
+def merge_windows(windows: Sequence[Window], *, nested: bool) -> list[Entity]:
     """Moves each window's entities to document offsets, each once and without cut-off fragments."""
+    return [entity for run in _overlapping_runs(windows) for entity in _merged(run, nested=nested)]
+
+
+def _overlapping_runs(windows: Sequence[Window]) -> Iterator[list[Window]]:
+    """Windows that share no text cannot conflict, so a long document is merged a sentence at a time."""
+    run: list[Window] = []
+    end = 0
+    for window in sorted(windows, key=lambda pair: pair[0]):
+        if run and window[0].start >= end:
+            yield run
+            run = []
+        run.append(window)
+        end = max(end, window[0].end)
+    yield run
+
+
+def _merged(windows: Sequence[Window], *, nested: bool) -> list[Entity]:
     placed = [
-        (window, [replace(e, start=e.start + window.start, end=e.end + window.start) for e in entities])
-        for window, entities in sorted(windows, key=lambda pair: pair[0])
+        (
+            window,
+            [Entity(e.start + window.start, e.end + window.start, e.text, e.label, e.score) for e in found],
+        )
+        for window, found in windows
     ]
     whole = [
         entity

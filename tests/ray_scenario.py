@@ -10,10 +10,14 @@ import sys
 import threading
 import time
 from collections import Counter
+from itertools import cycle, islice
 from pathlib import Path
 
 import onoma
+from onoma_core.cluster import Cluster as Connection
 from tests.scripted_server import Failure, ScriptedServer, entities
+from tests.tiny_bert import write_tiny_bert
+from tests.tiny_student import CORPUS, write_tiny_student
 
 NAMES = ("Orla", "Tavish", "Ines", "Kofi")
 TEXTS = [f"{NAMES[n % 4]} wrote letter {n}. Then {NAMES[n % 3]} read page {n}." for n in range(60)] + [
@@ -32,9 +36,11 @@ def start_cluster():
 
     cluster = Cluster()
     small = {"num_cpus": 1, "include_dashboard": False, "object_store_memory": 80 * 2**20}
-    soon_missed = {"health_check_initial_delay_ms": 0, "health_check_period_ms": 300}
+    # A dead node is soon missed, and a busy machine neither starves nor kills the workers.
+    config = {"health_check_initial_delay_ms": 0, "health_check_period_ms": 300}
+    config |= {"worker_niceness": 0, "memory_monitor_refresh_ms": 0}
     os.environ["ONOMA_API_KEY"] = "first"
-    cluster.add_node(**small, _system_config=soon_missed)
+    cluster.add_node(**small, _system_config=config)
     os.environ["ONOMA_API_KEY"] = "second"
     second = cluster.add_node(**small)
     os.environ["ONOMA_API_KEY"] = "driver"
@@ -90,12 +96,21 @@ def main():
     extract("alone")
     server.calls.clear()
     server.script = witness = Witness(lambda: cluster.remove_node(second, allow_graceful=False))
-    usage = extract("ray", ray=cluster.address).summary.usage
-    seen = {"most": witness.most, "asked": Counter(call.text for call in server.calls), "usage": vars(usage)}
+    student = onoma.Tagger(write_tiny_student(Path("student"), write_tiny_bert(Path("bert"))))
+    corpus = list(islice(cycle(document.text for document in CORPUS), 4500))
+    student.run(corpus, out="tagged-alone")
+    # One connection for all, so that the workers start once.
+    with Connection(cluster.address):
+        usage = extract("ray", ray=cluster.address).summary.usage
+        seen = {
+            "most": witness.most,
+            "asked": Counter(call.text for call in server.calls),
+            "usage": vars(usage),
+        }
+        server.script = lambda call, sample: Failure(401)
+        seen["bad key"] = message_of(lambda: extract("refused", method="vanilla", ray=cluster.address))
+        student.run(corpus, out="tagged-ray", ray=cluster.address)
     extract("replay", cache="ray-cache", offline=True)
-
-    server.script = lambda call, sample: Failure(401)
-    seen["bad key"] = message_of(lambda: extract("refused", method="vanilla", ray=cluster.address))
     seen["bad address"] = [message_of(lambda a=a: extract("none", ray=a)) for a in ("local", "127.0.0.1:9")]
     Path("seen.json").write_text(json.dumps(seen))
 

@@ -11,7 +11,10 @@ app = Typer(help="Inspect the cache of model calls, or move it to another machin
 
 @app.command()
 def stats(cache: CacheFolder = None) -> None:
-    """Show where the cache is and what it holds."""
+    """Show where the cache is and what it holds.
+
+    Example: onoma cache stats
+    """
     from onoma_core.llm.cache import Cache
 
     with Cache(cache) as store:
@@ -27,7 +30,10 @@ def export(
     run: Annotated[Path | None, Option(help="Only the calls of this run. [default: the whole cache]")] = None,
     cache: CacheFolder = None,
 ) -> None:
-    """Write cached calls to a file."""
+    """Write cached calls to a file.
+
+    Example: onoma cache export calls.jsonl --run run
+    """
     from onoma_core.llm.cache import Cache
     from onoma_core.llm.cache_transfer import export_cache
     from onoma_core.runs.folder import read_cache_keys
@@ -42,7 +48,10 @@ def export(
 def import_(
     file: Annotated[Path, Argument(help="A file written by `onoma cache export`.")], cache: CacheFolder = None
 ) -> None:
-    """Add a file's calls to the cache."""
+    """Add a file's calls to the cache.
+
+    Example: onoma cache import calls.jsonl
+    """
     from onoma_core.llm.cache import Cache
     from onoma_core.llm.cache_transfer import import_cache
 

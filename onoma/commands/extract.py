@@ -17,7 +17,9 @@ def command(
     options: "Options",
     inputs: InputFiles,
     labels: Annotated[str, Option(help="Names with commas between them, or a labels.yaml.")],
-    method: Annotated[str, Option(help=f"One of {', '.join(METHODS)}.")] = DEFAULT_METHOD,
+    method: Annotated[
+        str, Option(help=f"One of {', '.join(METHODS)}.", autocompletion=lambda: list(METHODS))
+    ] = DEFAULT_METHOD,
     dry_run: Annotated[
         bool, Option("--dry-run", help="Estimate requests, tokens, time and cost, and stop.")
     ] = False,

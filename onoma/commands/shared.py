@@ -32,6 +32,12 @@ RayAddress = Annotated[
 ]
 
 
+def _backend_names() -> list[str]:
+    from onoma_core.llm.config import backend_names
+
+    return backend_names()
+
+
 def _shared(
     *,
     text_column: TextColumn = None,
@@ -42,7 +48,8 @@ def _shared(
     backend: Annotated[
         str | None,
         Option(
-            help="local, openai, gpt-3.5, llama3, qwen, ollama, or an entry of onoma.toml. [default: local]"
+            help="local, openai, gpt-3.5, llama3, qwen, ollama, or an entry of onoma.toml. [default: local]",
+            autocompletion=_backend_names,
         ),
     ] = None,
     model: Annotated[str | None, Option(help="The chat model, in place of the backend's own.")] = None,

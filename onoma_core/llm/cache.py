@@ -16,6 +16,8 @@ from onoma_core.errors import CacheMissError, InputError, StorageError
 
 # Part of every key. Changing it, or anything else that goes into a key, orphans users' answers.
 FORMAT = 1
+# diskcache would let SQLite keep 96 MB of a growing file, which the system caches anyway.
+_SMALL_BUFFERS = {"sqlite_cache_size": 1024, "sqlite_mmap_size": 0}
 
 
 def default_cache_folder() -> Path:
@@ -58,7 +60,9 @@ class Cache:
         self.on_use: Callable[[str], object] = lambda key: None
         try:
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self._store = diskcache.Cache(str(self.folder), disk=_TextOnlyDisk, eviction_policy="none")
+            self._store = diskcache.Cache(
+                str(self.folder), disk=_TextOnlyDisk, eviction_policy="none", **_SMALL_BUFFERS
+            )
         except (OSError, sqlite3.DatabaseError) as error:
             raise InputError(
                 f"Cannot open the cache in {self.folder}: {error}. Choose another folder with --cache."

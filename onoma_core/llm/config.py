@@ -19,7 +19,7 @@ DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 _OPENAI = {"base_url": "https://api.openai.com/v1", "api_key_env": "OPENAI_API_KEY"}
 _VLLM = {"base_url": "http://localhost:8000/v1"}
 PRESETS: dict[str, dict[str, Any]] = {
-    "local": {"model": DEFAULT_MODEL, "concurrency": 10},
+    "local": {"model": DEFAULT_MODEL, "concurrency": 16},
     "openai": _OPENAI | {"token_limit_field": "max_completion_tokens", "reasoning_tokens": 4096},
     "gpt-3.5": _OPENAI | {"model": "gpt-3.5-turbo-0125", "json_schema": False},
     "llama3": _VLLM | {"model": "meta-llama/Meta-Llama-3-8B-Instruct"},
@@ -124,7 +124,7 @@ def choose_backend(
     if (name == "langchain") != (chat_model is not None) or (name == "langchain" and base_url):
         raise InputError("A LangChain model is given with --chat-model, and with no --backend or --base-url.")
     if name not in PRESETS and name not in file.backends:
-        known = ", ".join(sorted({*PRESETS, *file.backends}))
+        known = ", ".join(backend_names())
         raise InputError(f"Unknown backend {name!r}. Choose one of {known}, or add it to {CONFIG_FILE}.")
     options = {"model": model, "base_url": base_url, "concurrency": concurrency}
     fields = PRESETS.get(name, {}) | file.backends.get(name, {})
@@ -143,6 +143,10 @@ def choose_backend(
         )
     except ValidationError as error:
         raise InputError(f"Backend {name!r}: {_first_problem(error)}") from None
+
+
+def backend_names() -> list[str]:
+    return sorted({*PRESETS, *_read_config_file().backends})
 
 
 def _read_config_file() -> _ConfigFile:

@@ -20,6 +20,10 @@ class RemoteCache(Cache):
         self.on_use = lambda key: None
         self._keeper = cluster.on_this_node(_Keeper, folder.absolute())
 
+    def close(self) -> None:
+        """Every worker fails at its next use of the cache, and so stops spending."""
+        ray.kill(self._keeper)
+
     def spent(self) -> tuple[int, int]:
         """The prompt and completion tokens of all the answers that workers have brought, dead ones too."""
         return self._call("spent")

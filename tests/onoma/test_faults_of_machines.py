@@ -115,15 +115,15 @@ def test_a_full_disk_keeps_the_earlier_results_and_every_answer(cli, extract, se
 
 def test_a_full_cache_stops_the_spending_at_once(cli, extract, server):
     def allow_pages(count):
-        with Cache() as cache:
-            cache._store.reset("sqlite_max_page_count", count)
+        with Cache(), sqlite3.connect("cache/cache.db") as database:
+            database.execute("REPLACE INTO Settings VALUES ('sqlite_max_page_count', ?)", [count])
 
     answer = server.script
     server.script = lambda call, sample: answer(call, sample) + " " * 3000
     allow_pages(30)
     status, printed = cli(*extract)
     assert (status, Path("run/entities.jsonl").exists()) == (2, False)
-    assert "disk is full. If its disk is full, make room" in printed
+    assert "Cannot write to the cache" in printed
     allow_pages(10_000)
     assert cli(*extract)[0] == 0
     assert found() == RIGHT

@@ -51,6 +51,11 @@ def test_a_cluster_that_loses_a_node_writes_the_bytes_of_one_process(folder):
     assert results(folder / "alone").count(b'"label": "PER"') == 120
 
 
+def test_tag_writes_the_bytes_of_one_process(folder):
+    assert results(folder / "tagged-ray") == results(folder / "tagged-alone")
+    assert b'"label"' in results(folder / "tagged-alone")
+
+
 def test_the_workers_divide_the_concurrency(seen):
     assert (seen["most"]["first"], seen["most"]["second"]) == (2, 2)
 
