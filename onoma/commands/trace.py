@@ -31,4 +31,5 @@ def command(
             some_ids[trace["id"]] = None
     if not shown:
         wanted = f"{id!r}" if sentence is None else f"sentence {sentence} of {id!r}"
-        raise InputError(f"{run} has no trace of {wanted}. Its ids begin {', '.join(some_ids)}.")
+        hint = f"Its ids begin {', '.join(some_ids)}." if some_ids else "It holds no other traces."
+        raise InputError(f"{run} has no trace of {wanted}. {hint}")

@@ -1,23 +1,34 @@
 """A discovery's types as a person edits them. labels.yaml takes the edits; the agents' own file is kept."""
 
-import json
 from collections import Counter
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import msgspec
-import yaml
 
 from onoma.viewer.stored_run import file_of_run, version_of
 from onoma_core.errors import InputError
 from onoma_core.formats.labels_file import labels_as_yaml, load_labels
-from onoma_core.formats.text_files import read_text
-from onoma_core.runs.folder import DISCOVERED_LABELS, LABELS, partial_file, write_json
+from onoma_core.formats.plain_yaml import read_yaml
+from onoma_core.runs.folder import DISCOVERED_LABELS, LABELS, partial_file
 
 # Which discovered types each saved one stands for, so that a merge can be shown and split later.
 _SOURCES = "label-sources.json"
 _MAP = "mentions.json"
+
+
+class _Type(msgspec.Struct):
+    """The part of an entry that the page shows."""
+
+    name: str
+    description: str = ""
+    examples: list[str] = []
+    size: int = 0
+    raw_types: dict[str, int] = {}
+
+
+class _Listing(msgspec.Struct):
+    labels: list[dict[str, Any]]
 
 
 class EditedType(msgspec.Struct):
@@ -37,74 +48,69 @@ class TypeEdits(msgspec.Struct):
     types: list[EditedType]
 
 
+class _LabelsFile:
+    """Read as it is written: `load_labels` would follow a word list to a file outside the run folder."""
+
+    def __init__(self, folder: Path, first: str, second: str) -> None:
+        file = file_of_run(folder, first if (folder / first).exists() else second)
+        try:
+            entries = msgspec.convert(read_yaml(file), _Listing).labels
+            types = msgspec.convert(entries, list[_Type], strict=False)
+        except msgspec.ValidationError as error:
+            raise InputError(
+                f"{file} cannot be edited here ({error}). Under `labels:`, begin each label with `- name:`."
+            ) from None
+        self.types = {found.name: found for found in types}
+        self.entries = {entry["name"]: entry for entry in entries}
+
+
 def read_types(folder: Path) -> dict[str, Any] | None:
     """None for a run that discovered nothing."""
-    file = file_of_run(folder, LABELS)
-    if not file.exists() and not (folder / DISCOVERED_LABELS).exists():
+    if not any((folder / name).exists() for name in (LABELS, DISCOVERED_LABELS)):
         return None
-    discovered = _discovered(folder)
-    sources = _read_json(file_of_run(folder, _SOURCES), dict[str, list[str]]) or {}
-    types = [
-        EditedType(
-            name,
-            entry.get("description", ""),
-            entry.get("examples", []),
-            [source for source in sources.get(name, [name]) if source in discovered],
-            name,
-        )
-        for name, entry in (_entries(file) if file.exists() else discovered).items()
-    ]
+    saved, discovered = _saved_and_discovered(folder)
+    stands_for = _read_json(file_of_run(folder, _SOURCES), dict[str, list[str]]) or {}
+    types = []
+    for name, found in saved.types.items():
+        sources = [source for source in stands_for.get(name, [name]) if source in discovered.types]
+        types.append(EditedType(name, found.description, found.examples, sources, name))
     return {
-        "version": version_of(file),
+        "version": version_of(folder / LABELS),
         "types": types,
-        "discovered": list(discovered.values()),
+        "discovered": list(discovered.types.values()),
         "map": _read_json(file_of_run(folder, _MAP), list[dict[str, Any]]),
     }
 
 
 def save_types(folder: Path, edits: TypeEdits) -> None:
-    file, original = file_of_run(folder, LABELS), file_of_run(folder, DISCOVERED_LABELS)
-    if version_of(file) != edits.version:
-        raise InputError(f"{file} has changed since this page was loaded. Reload the page.")
-    discovered = _discovered(folder)
-    saved = _entries(file) if file.exists() else discovered
-    entries = [_entry(edited, saved, discovered) for edited in edits.types]
-    names = load_labels({"labels": entries}).names
-    if not original.exists():
-        _write(original, file.read_bytes())
-    file_of_run(folder, partial_file(folder / _SOURCES).name)
-    write_json(folder / _SOURCES, {name: t.sources for name, t in zip(names, edits.types, strict=True)})
-    _write(file, labels_as_yaml(entries).encode())
+    if version_of(folder / LABELS) != edits.version:
+        raise InputError(f"{folder / LABELS} has changed since this page was loaded. Reload the page.")
+    saved, discovered = _saved_and_discovered(folder)
+    names = load_labels([edited.name for edited in edits.types]).names
+    entries, stands_for = [], {}
+    for name, edited in zip(names, edits.types, strict=True):
+        stands_for[name] = [source for source in edited.sources if source in discovered.types]
+        parts = [discovered.types[source] for source in stands_for[name]]
+        raw_types = sum((Counter(part.raw_types) for part in parts), Counter[str]())
+        shown = _Type(
+            name,
+            edited.description,
+            edited.examples,
+            sum(p.size for p in parts),
+            dict(raw_types.most_common()),
+        )
+        # What the page does not edit, such as a word list, stays as it is.
+        earlier = saved.entries.get(edited.saved_as) or discovered.entries.get(name, {})
+        entries.append({key: value for key, value in (earlier | msgspec.to_builtins(shown)).items() if value})
+    if not (folder / DISCOVERED_LABELS).exists():
+        _write(folder, DISCOVERED_LABELS, (folder / LABELS).read_bytes())
+    _write(folder, _SOURCES, msgspec.json.encode(stands_for))
+    _write(folder, LABELS, labels_as_yaml(entries).encode())
 
 
-def _entry(edited: EditedType, saved: dict[str, Any], discovered: dict[str, Any]) -> dict[str, Any]:
-    """What the page does not edit, such as a word list, stays as it is."""
-    parts = [discovered[name] for name in edited.sources if name in discovered]
-    raw_types = sum((Counter(part.get("raw_types", {})) for part in parts), Counter())
-    entry = {
-        "name": " ".join(edited.name.split()),
-        "description": edited.description,
-        "examples": edited.examples,
-    }
-    kept = saved.get(edited.saved_as or "") or (parts[0] if parts else {})
-    counts = {"size": sum(part.get("size", 0) for part in parts), "raw_types": dict(raw_types.most_common())}
-    return {key: value for key, value in (kept | entry | counts).items() if value or key == "name"}
-
-
-def _discovered(folder: Path) -> dict[str, dict[str, Any]]:
-    original = file_of_run(folder, DISCOVERED_LABELS)
-    return _entries(original if original.exists() else file_of_run(folder, LABELS))
-
-
-def _entries(file: Path) -> dict[str, dict[str, Any]]:
-    """The labels of a file in any of its forms, with the counts that discovery noted."""
-    entries = {label.name: json.loads(json.dumps(asdict(label))) for label in load_labels(file)}
-    content = yaml.safe_load(read_text(file))
-    listed = content.get("labels") if isinstance(content, dict) else None
-    for item in listed if isinstance(listed, list) else []:
-        if isinstance(item, dict) and item.get("name") in entries:
-            entries[item["name"]] |= {key: item[key] for key in ("size", "raw_types") if key in item}
-    return entries
+def _saved_and_discovered(folder: Path) -> tuple[_LabelsFile, _LabelsFile]:
+    """Where one of the two files is missing, the other stands in."""
+    return _LabelsFile(folder, LABELS, DISCOVERED_LABELS), _LabelsFile(folder, DISCOVERED_LABELS, LABELS)
 
 
 def _read_json(file: Path, shape: Any) -> Any:
@@ -114,7 +120,7 @@ def _read_json(file: Path, shape: Any) -> Any:
         raise InputError(f"{file} is damaged ({error}). Remove it.") from None
 
 
-def _write(file: Path, content: bytes) -> None:
-    unfinished = file_of_run(file.parent, partial_file(file).name)
+def _write(folder: Path, name: str, content: bytes) -> None:
+    unfinished = file_of_run(folder, partial_file(folder / name).name)
     unfinished.write_bytes(content)
-    unfinished.replace(file)
+    unfinished.replace(folder / name)

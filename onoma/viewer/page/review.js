@@ -162,7 +162,7 @@ export function reviewView({ run, why, doubtsRead }) {
       .slice(0, DIGITS)
       .map(({ name }, n) => button(n + 1, chip(name), String(n + 1)));
     const others = commands(reviewer).map(({ shown, name, keys }) => button(shown, name, keys.at(-1)));
-    return h("div.keys", h("div", labels), h("div", others));
+    return h("div.keys", h("div", labels, others.at(-1)), h("div", others.slice(0, -1)));
   }
 
   const reorder = ({ target }) => {

@@ -144,3 +144,18 @@ def test_saved_types_outlast_resuming_and_overwriting(cli, server, serve):
         assert cli(*discover, *more)[0] == 0
         assert load_labels("run/labels.yaml").names == ("town",)
         assert Path("run/labels.discovered.yaml").read_bytes() == discovered
+
+
+def test_saving_types_keeps_a_word_list_without_reading_it(serve):
+    run = write_run("run", [DOCUMENT], types=1)
+    Path("names.txt").write_text("Tavish\n")
+    (run / "labels.yaml").write_text("labels:\n- name: PER\n  words: ../names.txt\n")
+    http = client(serve(run))
+    stored = http.get("api/types")
+    assert "Tavish" not in stored.text
+    edits = stored.json() | {"types": [stored.json()["types"][0] | {"name": "person"}]}
+    http.post("api/types", json=edits).raise_for_status()
+    assert "../names.txt" in (run / "labels.yaml").read_text()
+    assert [(label.name, label.words) for label in load_labels(run / "labels.yaml")] == [
+        ("person", ("Tavish",))
+    ]
