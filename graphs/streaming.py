@@ -80,7 +80,7 @@ async def read_sentence(method: Method, context: Context, text: str) -> list[Par
 
 
 def _was_too_long(part: Part) -> bool:
-    last_call = next((step["samples"] for step in reversed(part.steps) if "samples" in step), [])
+    last_call: list[Step] = next((step["samples"] for step in reversed(part.steps) if "samples" in step), [])
     return part.outcome.status != "ok" and any(sample["finish"] == "too_long" for sample in last_call)
 
 

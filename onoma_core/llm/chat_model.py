@@ -89,7 +89,7 @@ class ChatModelBackend:
 
 def _answer(message: AIMessage) -> Answer:
     reasons = (str(message.response_metadata.get(field)).lower() for field in _REASON_FIELDS)
-    finish = next((_FINISHES[reason] for reason in reasons if reason in _FINISHES), "stop")
+    finish: Finish = next((_FINISHES[reason] for reason in reasons if reason in _FINISHES), "stop")
     refusal = message.additional_kwargs.get("refusal")
     usage = message.usage_metadata
     tokens = (usage["input_tokens"], usage["output_tokens"]) if usage else (0, 0)

@@ -150,8 +150,8 @@ class Endpoint:
     def _give_up(self, request: Request, error: Exception, *, news: bool) -> Answer:
         if not self._reached:
             raise BackendError(
-                f"Cannot reach {self._config.base_url}. Start the server, or correct --base-url; "
-                "docs/backends.md has the commands."
+                f"Cannot reach {self._config.base_url}, as {self._describe(error)}. "
+                "Start the server, or correct --base-url; docs/backends.md has the commands."
             ) from None
         return self._streak.add(request, self._describe(error), news=news)
 
@@ -160,8 +160,9 @@ class Endpoint:
         message = str(body.get("message", body) if isinstance(body, dict) else error)
         if status := errors.status_of(error):
             message = f"HTTP {status}: {message}"
-        elif isinstance(error, openai.APIConnectionError) and not isinstance(_root(error), TimeoutError):
-            message = f"the connection failed: {_root(error)}"
+        elif isinstance(error, openai.APIConnectionError):
+            timed_out = isinstance(_root(error), TimeoutError)
+            message = "the request timed out" if timed_out else f"the connection failed: {_root(error)}"
         elif not isinstance(error, openai.APIError):
             message = f"a reply that is not a chat completion: {message}"
         return errors.one_safe_line(message, [self._key])

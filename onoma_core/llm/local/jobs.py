@@ -16,6 +16,10 @@ from onoma_core.llm.requests import Answer, Ballot, Draw, Finish, Request
 
 Job = Generator[list[list[int]], torch.Tensor, list[Answer]]
 
+_TOKENS_PER_ROUND = 2
+# In log-probability: what is left of an option before it is abandoned, and what it scores from then on.
+_HOPELESS, _ABANDONED = -5.5, -8.0
+
 
 @dataclass
 class _Sample:
@@ -89,20 +93,46 @@ def weigh(model: ChatModel, ballot: Ballot) -> Job:
     for index, option in enumerate(options):
         for depth, token in enumerate(option):
             branches.setdefault(option[:depth], {}).setdefault(token, []).append(index)
-    forks = {
-        stem: following for stem, following in branches.items() if len(following) > 1 or not ballot.closed
-    }
     scores = torch.zeros(len(openings), len(options))
-    if forks:
+    waiting = [stem for stem, following in branches.items() if len(following) > 1 or not ballot.closed]
+    reach = _TOKENS_PER_ROUND
+    while waiting:
+        forks = [stem for stem in waiting if ballot.closed or len(stem) <= reach]
         logits = yield [[*prompt, *opening, *stem] for opening in openings for stem in forks]
         logits = logits.view(len(openings), len(forks), -1)
-        for fork, following in enumerate(forks.values()):
-            chances = logits[:, fork, list(following)]
+        for fork, stem in enumerate(forks):
+            chances = logits[:, fork, list(branches[stem])]
             chances -= (chances if ballot.closed else logits[:, fork]).logsumexp(dim=1, keepdim=True)
-            for column, indices in enumerate(following.values()):
+            for column, indices in enumerate(branches[stem].values()):
                 scores[:, indices] += chances[:, column, None]
+        if ballot.closed:
+            break
+        alive = _abandon_hopeless(options, scores, reach + 1)
+        waiting = [s for s in waiting if len(s) > reach and any(o[: len(s)] == s != o for o in alive)]
+        reach += _TOKENS_PER_ROUND
     rows = [[round(score, 3) for score in row] for row in scores.tolist()]
     return [Answer(json.dumps(rows), "stop", len(prompt))]
+
+
+def _abandon_hopeless(
+    options: list[tuple[int, ...]], scores: torch.Tensor, read: int
+) -> list[tuple[int, ...]]:
+    """Gives up the options that are already far less likely than the option which they continue.
+
+    `scores` covers the first `read` tokens of each. Returns the unfinished options that remain.
+    """
+    number = {option: index for index, option in enumerate(options)}
+    continued = [next((o[:n] for n in range(len(o) - 1, 0, -1) if o[:n] in number), ()) for o in options]
+    alive = []
+    for index, (option, shorter) in enumerate(zip(options, continued, strict=True)):
+        if len(option) <= read:
+            continue
+        may_go = 0 < len(shorter) <= read and option not in continued
+        if may_go and (scores[:, index] - scores[:, number[shorter]]).max() < _HOPELESS:
+            scores[:, index] = torch.minimum(scores[:, index], scores[:, number[shorter]] + _ABANDONED)
+        else:
+            alive.append(option)
+    return alive
 
 
 def _encode_after(model: ChatModel, before: str, text: str) -> list[int]:

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 import onoma
+from onoma_core.llm.config import PRESETS
 from tests.scripted_server import Choice, Failure, entities
 
 TEXT = "Orla rang Tavish."
@@ -202,3 +203,13 @@ def test_openai_variables_do_not_reach_another_server(server, remote, monkeypatc
     monkeypatch.setenv("OPENAI_PROXY", server.url)
     extract(remote)
     assert "secret" not in str(server.calls[0].headers)
+
+
+def test_openai_gets_its_key_and_organisation_but_no_admin_key(server, monkeypatch):
+    monkeypatch.setitem(PRESETS["openai"], "base_url", server.url)
+    for name in ("OPENAI_API_KEY", "OPENAI_ORG_ID", "OPENAI_ADMIN_KEY"):
+        monkeypatch.setenv(name, name.lower())
+    extract({"backend": "openai", "model": "scripted"})
+    headers = server.calls[0].headers
+    assert headers["Authorization"] == "Bearer openai_api_key"
+    assert headers["OpenAI-Organization"] == "openai_org_id"
