@@ -1,19 +1,19 @@
 """Finds the entries of word lists in a text, in one pass however long the lists are."""
 
-import unicodedata
 from collections.abc import Iterable
 from itertools import accumulate
 
 import ahocorasick
 
 from onoma_core.documents import Span
+from onoma_core.grounding import plain_spelling
 from onoma_core.labels import Label
 from onoma_core.word_edges import words
 
 
 def _units(text: str, spans: list[Span]) -> list[str]:
     """Each word with a space after it, so that an entry can match only whole words."""
-    return [f"{unicodedata.normalize('NFC', text[start:end])} " for start, end in spans]
+    return [f"{plain_spelling(text[start:end])} " for start, end in spans]
 
 
 class WordLists:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from reprlib import repr as brief  # YAML's aliases can make a small file's values too large to print.
+from reprlib import repr as brief
 from typing import Any
 
 import regex
@@ -10,23 +10,28 @@ import yaml
 
 from onoma_core.errors import InputError
 from onoma_core.formats.inputs import table_records
+from onoma_core.formats.label_entries import (
+    LABEL_KEYS,
+    is_word_file,
+    known_keys,
+    label_of_entry,
+    listed_entry,
+    named_entry,
+    plain_key,
+    title_rule_of_entry,
+)
 from onoma_core.formats.plain_yaml import read_yaml
 from onoma_core.formats.text_files import read_lines
-from onoma_core.formats.word_list_files import TABLE_SUFFIXES, WORD_LIST_SUFFIXES, read_word_list
-from onoma_core.labels import MAX_LABELS, Label, LabelSet, TitleRule, spelling_key
+from onoma_core.formats.word_list_files import TABLE_SUFFIXES
+from onoma_core.labels import MAX_LABELS, Label, LabelSet
 
 LabelSpec = str | Path | Sequence[str | Label] | Mapping[str, Any] | LabelSet
 
 _FORMAT = "1"
-_LABEL_KEYS = ("name", "description", "examples", "prompt_name", "words", "titles", "detected")
-# What `onoma discover` notes about a label, for the reader of the file.
-_IGNORED_LABEL_KEYS = ("size", "raw_types")
 # A slash alone is not enough: "Medication/Vaccine" is a label.
 _FILE_LIKE = regex.compile(
     r"\.(?:ya?ml|json|jsonl|txt|toml|csv|tsv|xlsx)$|^(?:\.{0,2}|~|[A-Z]:)[/\\]", regex.I
 )
-# A word processor puts these in place of the quotes that YAML would take off.
-_CURLY_QUOTED = regex.compile(r"[“„‘]([^“”„‘’]*)[”“’]")
 
 
 def load_labels(spec: LabelSpec) -> LabelSet:
@@ -78,32 +83,34 @@ def _read_file(path: Path) -> object:
 
 
 def _table_entry(record: Mapping[str, Any], path: Path) -> dict[str, Any]:
-    cells = {_key(name): str(cell) for name, cell in record.items() if cell is not None}
-    if "name" not in map(_key, record):
+    cells = {plain_key(name): str(cell) for name, cell in record.items() if cell is not None}
+    if "name" not in map(plain_key, record):
         raise InputError(f"{path} has no column `name`. Put a header above the labels: name, description.")
-    lists = {key for key in ("examples", "words", "titles") if not _is_word_file(cells.get(key))}
-    return {key: _names(cell) if key in lists else cell for key, cell in cells.items()}
+    lists = {key for key in ("examples", "words", "titles") if not is_word_file(cells.get(key))}
+    return {key: _names(cell) if key in lists else cell for key, cell in cells.items() if key in LABEL_KEYS}
 
 
 def _label_set(content: object, folder: Path) -> LabelSet:
     if isinstance(content, Mapping):
         content = _under_the_top(content)
+    entries: list[dict[str, Any] | Label]
     if isinstance(content, Mapping):
-        entries = [_entry(name, details) for name, details in content.items()]
+        entries = [named_entry(name, details) for name, details in content.items()]
     elif isinstance(content, Sequence) and not isinstance(content, str):
-        entries = [_listed_entry(item, number) for number, item in enumerate(content, 1)]
+        entries = [listed_entry(item, number) for number, item in enumerate(content, 1)]
     else:
         raise InputError(
             f"Expected a list of labels, got {brief(content)}. Write it like `labels: [PER, ORG]`."
         )
+    ruled = [e for e in entries if isinstance(e, dict) and (e.get("titles") or e.get("detected"))]
     return LabelSet(
-        (_label(entry, folder) for entry in entries),
-        (_title_rule(entry, folder) for entry in entries if entry.get("titles") or entry.get("detected")),
+        (entry if isinstance(entry, Label) else label_of_entry(entry, folder) for entry in entries),
+        (title_rule_of_entry(entry, folder) for entry in ruled),
     )
 
 
 def _under_the_top(content: Mapping[Any, Any]) -> object:
-    top = {_key(key): value for key, value in content.items()}
+    top = {plain_key(key): value for key, value in content.items()}
     # "Labels" with a description is a label, as in a corpus on music.
     has_list = "labels" in content or (
         isinstance(top.get("labels"), list | dict) and top.keys() <= {"labels", "format"}
@@ -115,98 +122,5 @@ def _under_the_top(content: Mapping[Any, Any]) -> object:
             f"The format is {brief(top['format'])}; this version reads {_FORMAT}. Upgrade Onoma."
         )
     if has_list:
-        return _known_keys(content, ("labels", "format"), "The top level")["labels"]
-    return {name: details for name, details in content.items() if _key(name) != "format"}
-
-
-def _listed_entry(item: object, number: int) -> dict[str, Any]:
-    if isinstance(item, Label):
-        return {key: getattr(item, key) for key in _LABEL_KEYS if hasattr(item, key)}
-    if not isinstance(item, Mapping):
-        return _entry(item, None)
-    keys = {_key(key): value for key, value in item.items()}
-    if "name" in keys:
-        return _entry(keys["name"], item)
-    if len(item) == 1 and item.keys().isdisjoint(_LABEL_KEYS):
-        return _entry(*next(iter(item.items())))
-    raise InputError(f"Label {number} has the keys {list(item)} but no name. Add `name:`.")
-
-
-def _entry(name: object, details: object) -> dict[str, Any]:
-    name = _string(name, "A label's name")
-    if not isinstance(details, Mapping):
-        details = {"description": details}
-    noted = {key: value for key, value in details.items() if _key(key) not in _IGNORED_LABEL_KEYS}
-    entry = _known_keys(noted, _LABEL_KEYS, f"The label {name!r}")
-    if _string(entry.get("name", name), f"The name of {name!r}") != name:
-        raise InputError(
-            f"The label {name!r} is also named {entry['name']!r}. Keep one name, or use `prompt_name`."
-        )
-    return entry | {"name": name}
-
-
-def _label(entry: Mapping[str, Any], folder: Path) -> Label:
-    name = entry["name"]
-    return Label(
-        name,
-        _string(entry.get("description") or "", f"The description of {name!r}"),
-        _strings(entry, "examples"),
-        _string(entry.get("prompt_name") or "", f"The prompt_name of {name!r}"),
-        _word_list(entry, "words", folder),
-    )
-
-
-def _title_rule(entry: Mapping[str, Any], folder: Path) -> TitleRule:
-    name = entry["name"]
-    if not entry.get("titles"):
-        raise InputError(f"The label {name!r} has `detected` but no `titles`. List the titles.")
-    detected = _string(entry.get("detected") or "person", f"What {name!r} has as `detected`")
-    return TitleRule(name, _word_list(entry, "titles", folder), detected)
-
-
-def _word_list(entry: Mapping[str, Any], key: str, folder: Path) -> tuple[str, ...]:
-    given, owner = entry.get(key), f"The file of the {key} of {entry['name']!r}"
-    if _is_word_file(given):
-        given = {"file": given}
-    if not isinstance(given, Mapping):
-        return _strings(entry, key)
-    source = _known_keys(given, ("file", "column"), owner)
-    file = str(source["file"]) if isinstance(source.get("file"), str | Path) else _string(None, owner)
-    return read_word_list(folder / Path(file).expanduser(), _string(source.get("column", ""), owner))
-
-
-def _is_word_file(value: object) -> bool:
-    return isinstance(value, str | Path) and str(value).lower().endswith(WORD_LIST_SUFFIXES)
-
-
-def _strings(entry: Mapping[str, Any], key: str) -> tuple[str, ...]:
-    name, values = entry["name"], entry.get(key) or ()
-    if not isinstance(values, list | tuple):
-        file = "" if key == "examples" else ", or the name of a .txt file"
-        raise InputError(
-            f"The label {name!r} has the {key} {brief(values)}. Write a list, like `[Oslo, Lima]`{file}."
-        )
-    return tuple(_string(value, f"One of the {key} of {name!r}") for value in values)
-
-
-def _string(value: object, role: str) -> str:
-    if not isinstance(value, str):
-        raise InputError(f"{role} is {brief(value)}. Give one piece of text, in quotes if it holds a colon.")
-    text = " ".join(value.split())
-    return quoted[1] if (quoted := _CURLY_QUOTED.fullmatch(text)) else text
-
-
-def _key(written: object) -> str:
-    return spelling_key(str(written)).replace(" ", "_")
-
-
-def _known_keys(mapping: Mapping[Any, Any], known: Sequence[str], owner: str) -> dict[str, Any]:
-    """The mapping with its keys in our own spelling."""
-    plain: dict[str, Any] = {}
-    for key, value in mapping.items():
-        if _key(key) not in known:
-            raise InputError(f"{owner} has the unknown key {key!r}. Use only {', '.join(known)}.")
-        if _key(key) in plain:
-            raise InputError(f"{owner} has the key {key!r} twice. Keep one.")
-        plain[_key(key)] = value
-    return plain
+        return known_keys(content, ("labels", "format"), "The top level")["labels"]
+    return {name: details for name, details in content.items() if plain_key(name) != "format"}

@@ -39,7 +39,8 @@ class _Loader(yaml.BaseLoader):
 
 def read_yaml(path: Path) -> object:
     try:
-        return _Loader(read_text(path), path).get_single_data()
+        # Text from a web page is indented with no-break spaces.
+        return _Loader(read_text(path).replace("\u00a0", " "), path).get_single_data()
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise InputError(

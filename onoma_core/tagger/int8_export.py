@@ -1,11 +1,12 @@
 """Writes a token classifier as an ONNX graph whose matrix products take 8-bit numbers.
 
 onnxruntime's own quantizer gives a whole batch one scale, so that a text's tags depend on its neighbours.
-A scale for each subword is as fast, and halves the error.
+Here each subword has its own, which is as fast and more exact.
 """
 
 import warnings
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -31,7 +32,28 @@ class _Logits(torch.nn.Module):
         return self.model(input_ids=input_ids, attention_mask=attention_mask).logits
 
 
-def export_int8(model: Any, file: Path) -> None:
+class _Evened(torch.nn.Module):
+    """The same function as a linear layer, from inputs that are centred and of more even size.
+
+    A few channels of an encoder are always huge, and would take up the whole 8-bit range.
+    """
+
+    def __init__(self, linear: torch.nn.Linear, inputs: torch.Tensor) -> None:
+        super().__init__()
+        centre = inputs.mean(dim=0)
+        factor = ((inputs - centre).abs().amax(dim=0) + 0.01).rsqrt()
+        self.centre, self.factor = torch.nn.Buffer(centre), torch.nn.Buffer(factor)
+        self.weight = torch.nn.Buffer((linear.weight / factor).T.contiguous())
+        self.bias = torch.nn.Buffer(linear(centre))
+
+    def forward(self, rows: torch.Tensor) -> torch.Tensor:
+        return ((rows - self.centre) * self.factor) @ self.weight + self.bias
+
+
+def export_int8(model: Any, sample: dict[str, torch.Tensor], file: Path) -> None:
+    """`sample` is a padded batch of typical inputs. The model is changed, and of no use for training."""
+    model.cpu().eval().requires_grad_(False).set_attn_implementation("eager")
+    _even_out(model, sample)
     with TemporaryDirectory(dir=file.parent) as scratch:
         full = Path(scratch, file.name)
         _trace(model, full)
@@ -41,8 +63,23 @@ def export_int8(model: Any, file: Path) -> None:
         full.replace(file)
 
 
+def _even_out(model: Any, sample: dict[str, torch.Tensor]) -> None:
+    real, evened = sample["attention_mask"].bool(), {}
+
+    def measure(name: str, linear: torch.nn.Linear, arguments: tuple[torch.Tensor, ...]) -> None:
+        if arguments[0].shape[:-1] == real.shape:
+            evened[name] = _Evened(linear, arguments[0][real])
+
+    linears = [(name, part) for name, part in model.named_modules() if isinstance(part, torch.nn.Linear)]
+    hooks = [linear.register_forward_pre_hook(partial(measure, name)) for name, linear in linears]
+    model(**sample)
+    for hook in hooks:
+        hook.remove()
+    for name, module in evened.items():
+        model.set_submodule(name, module)
+
+
 def _trace(model: Any, file: Path) -> None:
-    model.cpu().set_attn_implementation("eager")
     # With padding in the example, the graph keeps the attention mask.
     mask = torch.ones(2, 5, dtype=torch.long).tril(3)
     inputs = ["input_ids", "attention_mask"]

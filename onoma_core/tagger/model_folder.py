@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from shutil import copymode
 from tempfile import TemporaryDirectory
 from typing import Literal
 
@@ -88,4 +89,6 @@ def replacing(folder: Path, *, overwrite: bool) -> Iterator[Path]:
             yield Path(scratch)
             (folder / RECORD).unlink(missing_ok=True)
             for file in sorted(Path(scratch).iterdir(), key=lambda file: file.name == RECORD):
+                # safetensors lets only the owner read its files.
+                copymode(Path(scratch, RECORD), file)
                 file.replace(folder / file.name)

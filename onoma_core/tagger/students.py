@@ -30,7 +30,8 @@ from onoma_core.tagger.networks import Network
 from onoma_core.tagger.recipe import Recipe
 from onoma_core.tagger.tagging import TokenTagger, tag_by_passage
 
-MIN_SCORE = 0.45
+MIN_SCORE = 0.5
+_SAMPLE_ROWS, _SAMPLE_SUBWORDS = 24, 32
 # With fewer held-out entities than this, the choice of an epoch would be chance.
 _ENTITIES_TO_STOP_EARLY = 20
 
@@ -107,7 +108,9 @@ class Classroom:
         save_classifier(network.model, folder)
         network.reader.tokenizer.save_pretrained(folder)
         advance()
-        export_int8(network.model, folder / INT8)
+        spread = course.lessons[:: max(1, len(course.lessons) // _SAMPLE_ROWS)]
+        rows = [network.reader.read(lesson.text).ids[:_SAMPLE_SUBWORDS] for lesson in spread]
+        export_int8(network.model, network.reader.inputs(rows, "cpu"), folder / INT8)
         advance()
         record = ModelRecord(
             fingerprint=course.fingerprint,

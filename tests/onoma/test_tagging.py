@@ -8,7 +8,6 @@ import pytest
 import onoma
 from tests.tiny_student import CORPUS, write_tiny_student
 
-EXAMPLE = Path(__file__).parents[2] / "examples/academic"
 TEXTS = [document.text for document in CORPUS]
 
 

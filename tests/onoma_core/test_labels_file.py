@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from onoma_core.errors import InputError
@@ -110,8 +112,14 @@ def test_a_doubtful_word_list_is_refused(tmp_path, source, content, message):
 @pytest.mark.parametrize(
     ("name", "content"),
     [
-        ("labels.yaml", "Labels:\n- Name: “PER”\n  Prompt name: human\n  EXAMPLES: [Orla, Tavish]\n- ORG"),
-        ("labels.csv", "My labels\n\nName;Prompt name;Examples\nPER;human;Orla, Tavish\n;;\nORG;;\n"),
+        (
+            "labels.yaml",
+            "Labels:\n- Name:\u00a0“PER”\n  Prompt name: human\n  EXAMPLES: [Orla, Tavish]\n- ORG",
+        ),
+        (
+            "labels.csv",
+            "My labels\n\nName;Prompt name;Examples;Note\nPER;human;Orla, Tavish;x\n;;;\nORG;;;\n",
+        ),
     ],
 )
 def test_keys_may_be_in_any_case_and_labels_in_a_table(tmp_path, name, content):
@@ -133,3 +141,9 @@ def test_limits_are_refused_at_once(tmp_path):
     doubling = "".join(f"&a{n + 1} [*a{n}, *a{n}], " for n in range(60))
     with pytest.raises(InputError, match="description of 'X'"):
         from_yaml(tmp_path, f"X: [&a0 [x], {doubling}]")
+
+
+def test_the_german_example_s_lists_load():
+    labels = load_labels(Path(__file__).parents[2] / "examples/academic/labels.yaml")
+    assert "Dr. rer. nat." in labels.title_rules[0].titles
+    assert [bool(label.words) for label in labels] == [False, True, True]

@@ -26,10 +26,10 @@ def test_a_name_counts_only_with_a_title_beside_it(text, names, expected):
 
 
 def test_word_lists_find_every_whole_match_in_any_script():
-    lists = WordLists.of(["Universität Bonn", "Bonn", "C++", "北京"])
-    text = "Universita\u0308t\u00a0Bonn, Bonner C++ 在北京市"
+    lists = WordLists.of(["Universität Bonn", "Bonn", "C++", "北京", "O'Neill"])
+    text = "Universita\u0308t\u00a0Bonn, Bonner C++ 在北京市 O’Neill"
     found = {text[start:end] for start, end in lists.find(text)}
-    assert found == {"Universita\u0308t\u00a0Bonn", "Bonn", "C++", "北京"}
+    assert found == {"Universita\u0308t\u00a0Bonn", "Bonn", "C++", "北京", "O’Neill"}
 
 
 def test_the_longest_entry_wins_and_a_label_set_needs_lists():
