@@ -97,8 +97,10 @@ def _renamed(record: Mapping[Any, Any], keys: dict[Any, str], *, gold: bool) -> 
         if name not in keys:
             keys[name] = _key(name, record, text_column=next(iter(keys)))
     renamed = {keys[name]: value for name, value in record.items()}
-    if not isinstance(renamed.get("entities"), list):
-        for name in () if gold else ("status", "reason", "entities"):
+    entities = renamed.get("entities", "")
+    is_a_result = isinstance(entities, list) or (entities is None and renamed.get("status") == "failed")
+    if not gold and not is_a_result:
+        for name in ("status", "reason", "entities"):
             if name in renamed:
                 renamed[f"input_{name}"] = renamed.pop(name)
     return renamed

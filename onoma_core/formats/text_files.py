@@ -46,11 +46,15 @@ File = Path | Piped
 def open_bytes(file: File) -> Iterator[Any]:
     try:
         with file.open("rb") as content:
-            is_gzip = content.peek(2).startswith(b"\x1f\x8b")  # type: ignore[attr-defined]
+            is_gzip = content.read(2) == b"\x1f\x8b"
+            content.seek(0)
             yield gzip.GzipFile(fileobj=content) if is_gzip else content
-    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-        raise InputError(f"{file} is a damaged gzip file ({error}). Copy or compress it again.") from error
-    except OSError as error:
+    # Not a clause for each class: a reader may be closed at exit, when the gzip module is gone.
+    except Exception as error:
+        if isinstance(error, gzip.BadGzipFile | EOFError | zlib.error):
+            raise InputError(f"{file} is a damaged gzip file ({error}). Compress it again.") from error
+        if not isinstance(error, OSError):
+            raise
         cause = error.strerror or error
         raise InputError(f"Cannot read {file}: {cause}. Check the path and its permissions.") from error
 

@@ -1,4 +1,5 @@
 import asyncio
+import io
 import pickle
 from dataclasses import dataclass
 from html.parser import HTMLParser
@@ -70,7 +71,7 @@ def test_a_fit_is_kept_for_later_calls(options, server):
     )
     server.calls.clear()
     assert mentions(extractor.invoke("Orla came back.")) == ["Orla"]
-    assert "She is in Tartu." in str([call.body for call in server.calls])
+    assert "Orla left." in str([call.body for call in server.calls])
     assert {call.text for call in server.calls} == {"Orla came back."}
 
 
@@ -126,6 +127,23 @@ def test_spacy_sees_a_failure_as_unknown_and_not_as_no_entities(options):
         empty, failed = pipeline(labels=LABELS, options=options).pipe(["It rained.", "It broke."])
     assert (empty.has_annotation("ENT_IOB"), failed.has_annotation("ENT_IOB")) == (True, False)
     assert (empty._.onoma["status"], failed._.onoma["status"]) == ("ok", "failed")
+
+
+def test_the_spacy_component_takes_a_distilled_tagger(options, tiny_bert):
+    onoma.extract([f"Orla flew to Tartu {n} times." for n in range(12)], LABELS, out="run", **options)
+    onoma.distill("run", out="student", base=tiny_bert, epochs=15, learning_rate=0.01)
+    [expected] = onoma.Tagger("student").tag("Orla flew to Tartu.")
+    doc = pipeline(tagger="student")(expected.text)
+    assert [span.text for span in doc.ents] == mentions(expected) != []
+
+
+def test_standard_input_goes_through_a_run(options, cli, monkeypatch):
+    monkeypatch.setattr(
+        "sys.stdin", io.TextIOWrapper(io.BytesIO("title;body\nHi;Orla à Tartu".encode("cp1252")))
+    )
+    flags = [part for name, value in options.items() for part in (f"--{name.replace('_', '-')}", value)]
+    assert cli("extract", "-", "--text-column", "body", "--labels", "PER,LOC", "--out", "run", *flags)[0] == 0
+    assert onoma.to_pandas("run")[["start", "title"]].values.tolist() == [[0, "Hi"], [7, "Hi"]]
 
 
 @pytest.mark.parametrize(("overwrite", "labels"), [(False, ["PER", "CITY"]), (True, ["PER", "LOC"])])

@@ -21,9 +21,9 @@ _ROWS_AT_ONCE = 2000
 
 def entity_rows(document: Document) -> Iterator[dict[str, Any]]:
     """A row for each entity. A document with none has one row, with no entity in it."""
-    found = [(e.start, e.end, e.text, e.label, e.score) for e in document.entities] or [(None,) * 5]
+    found: list[tuple[Any, ...]] = [(e.start, e.end, e.text, e.label, e.score) for e in document.entities]
     others = {f"input_{k}" if k in ENTITY_COLUMNS else k: value for k, value in document.meta.items()}
-    for entity in found:
+    for entity in found or [(None,) * 5]:
         cells = (document.id, document.status, document.reason, *entity)
         yield dict(zip(ENTITY_COLUMNS, cells, strict=True)) | others
 
