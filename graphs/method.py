@@ -55,6 +55,8 @@ class Method:
     plan: Plan | None = None
     defaults: dict[str, Any] = field(default_factory=dict)
     learns_from_input: bool = False
+    # With short prompts, the in-process backend can hold more sentences at once.
+    in_process_concurrency: int | None = None
     variants: tuple[str, ...] | None = None
     needs_parser: Callable[[Settings], bool] = lambda settings: False
 
