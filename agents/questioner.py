@@ -83,7 +83,8 @@ async def vote_on_conversations(
     )
     readings = [
         Reading(
-            [Mention(m.text, m.label) for m in (*outcome.entities, *(m for s in steps for m in unplaced(s)))],
+            [Mention(entity.text, entity.label) for entity in outcome.entities]
+            + [Mention(text, label) for step in steps for text, label, _ in unplaced(step)],
             "unreadable" if outcome.status == "failed" else outcome.status,
             outcome.reason,
         )

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import astuple, dataclass
-from itertools import combinations
+from itertools import combinations, zip_longest
 from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple, Self
@@ -103,8 +103,6 @@ class Row:
 
     def counts(self, measure: str) -> np.ndarray:
         """A sentence that several samples hold has one row, as it is one piece of evidence."""
-        if len(self.runs) == 1:
-            return getattr(self.runs[0].counts, measure)
         places = {id_: place for place, id_ in enumerate(sorted({i for run in self.runs for i in run.ids}))}
         counts = np.zeros((len(places), len(self.runs), 3), dtype=np.int64)
         for number, run in enumerate(self.runs):
@@ -149,7 +147,8 @@ class Analysis:
 def _differences(rows: Sequence[Row]) -> list[Difference]:
     found = []
     for first, second in filter(_comparable, combinations(rows, 2)):
-        counts = first.counts("span"), second.counts("span")
+        repeats = max(len(first.runs), len(second.runs))
+        counts = [np.tile(row.counts("span"), repeats // len(row.runs)) for row in (first, second)]
         gap = Measured(second.span_f1.value - first.span_f1.value, difference_interval(*counts))
         found.append((first.system, second.system, gap, paired_p_value(*counts)))
     return [Difference(*pair, p) for pair, p in zip(found, holm([pair[-1] for pair in found]), strict=True)]
@@ -159,4 +158,8 @@ def _comparable(pair: tuple[Row, Row]) -> bool:
     """Whether they read the same sentences, and differ in one thing."""
     first, second = pair
     differing = sum(a != b for a, b in zip(first.system, second.system, strict=True))
-    return differing == 1 and [run.ids for run in first.runs] == [run.ids for run in second.runs]
+    if differing != 1:
+        return False
+    # A whole split is read once by a zero-shot method, and once per draw by a few-shot one.
+    runs = zip_longest(first.runs, second.runs, fillvalue=min(first.runs, second.runs, key=len)[0])
+    return all(set(ours.ids) == set(theirs.ids) for ours, theirs in runs)

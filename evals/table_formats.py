@@ -69,7 +69,7 @@ class FigureTable:
         ]
         names = list(dict.fromkeys(name for row in rows for name in row))
         content = io.StringIO()
-        lines = [names, *([row.get(name) for name in names] for row in rows)]
+        lines: list[list] = [names, *([row.get(name) for name in names] for row in rows)]
         csv.writer(content, lineterminator="\n").writerows(map(spreadsheet_cell, line) for line in lines)
         return content.getvalue()
 

@@ -76,7 +76,8 @@ def _read(side: Any) -> list[Document]:
 
 def _gold(gold: Any, predicted: Any) -> list[Document]:
     if gold is None:
-        if documents := gold_of_run(Path(predicted)) if run_record(predicted) else None:
+        is_folder = isinstance(predicted, str | Path) and Path(predicted).is_dir()
+        if documents := gold_of_run(Path(predicted)) if is_folder else None:
             return documents
         raise InputError("There is no gold to score against. Give a labelled file after the predictions.")
     if run_record(gold):

@@ -103,7 +103,8 @@ def test_each_seed_draws_other_shots_from_outside_the_test_set(server):
     shown = {tuple(m["content"] for m in call.body["messages"][3:-1:2]) for call in server.calls}
     assert (len(runs), len(shown)) == (2, 2)
     assert all(len(draw) == 3 and all("day 1" in text[-8:] for text in draw) for draw in shown)
-    assert len(onoma.evaluate("split", "vanilla", seeds=[0, 1])) == 1
+    both = onoma.evaluate("split", "vanilla", sweep={"shots": [0, 3]}, seeds=[0, 1])
+    assert (len(both), [(d.f1.value, d.p) for d in both.analysis.differences]) == (3, [(0, 1)])
 
 
 def test_what_grounding_drops_is_counted_as_out_of_domain(server):
