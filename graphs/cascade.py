@@ -95,4 +95,5 @@ METHOD = Method(
     plan=_plan,
     defaults={"pool": 200},
     learns_from_input=True,
+    in_process_concurrency=64,
 )

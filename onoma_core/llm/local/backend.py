@@ -1,4 +1,4 @@
-"""Runs every request in flight together: each step of the model advances all of them."""
+"""Runs the requests in flight together: each step of the model advances many of them."""
 
 import asyncio
 from collections.abc import Sequence
@@ -14,6 +14,7 @@ from onoma_core.llm.requests import Answer, Ballot, Draw, Request
 
 # The model stays loaded, so that a second call in the same process starts at once.
 loaded_model = lru_cache(maxsize=1)(ChatModel)
+_FEW_PROMPTS = 8
 
 
 @dataclass
@@ -35,6 +36,19 @@ class _Pending:
             self.sequences = self.job.send(logits)
         except StopIteration as finished:
             self.answers = finished.value
+
+
+def _one_kind(unanswered: list[_Pending]) -> list[_Pending]:
+    """Ballots wait until they outnumber the answers being written, and then go together.
+
+    Each token of a pass attends to all the prompts in it. Writing has few tokens for many prompts, and a
+    ballot many for one, so mixing them costs the product.
+    """
+    ballots = [pending for pending in unanswered if isinstance(pending.request, Ballot)]
+    writing = [pending for pending in unanswered if not isinstance(pending.request, Ballot)]
+    if len(writing) <= _FEW_PROMPTS:
+        return ballots + writing
+    return ballots if len(ballots) >= len(writing) else writing
 
 
 class LocalBackend:
@@ -80,7 +94,7 @@ class LocalBackend:
         for pending in batch:
             if pending.job is None:
                 pending.resume(model)
-        if active := [pending for pending in batch if pending.answers is None]:
+        if active := _one_kind([pending for pending in batch if pending.answers is None]):
             logits = model.reader.next_logits([tokens for pending in active for tokens in pending.sequences])
             for pending, rows in zip(active, logits.split([len(p.sequences) for p in active]), strict=True):
                 pending.resume(model, rows)

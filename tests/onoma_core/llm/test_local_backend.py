@@ -53,3 +53,16 @@ def test_limits_are_reported_and_never_silent():
 def test_a_folder_without_a_model_is_named(tmp_path):
     with pytest.raises(onoma.BackendError, match="Could not load the model"):
         onoma.extract("Orla left.", ["PER"], model=str(tmp_path))
+
+
+def test_an_open_ballot_reads_likely_options_whole_and_abandons_hopeless_ones():
+    likely, hopeless = " 4, 5, 6, 7", " 4 banana purple seven of the the sky."
+
+    def scores(*options):
+        ballot = Ballot(chat("Count to ten."), ("1, 2, 3,",), options, closed=False)
+        return json.loads(complete(ballot)[0].text)[0]
+
+    first_word, kept, abandoned = scores(" 4", likely, hopeless)
+    read_whole = scores(likely, hopeless)
+    assert kept == pytest.approx(read_whole[0], abs=1)
+    assert read_whole[1] + 10 < abandoned < first_word - 7.9
