@@ -17,7 +17,13 @@ ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
 CPU_WHEELS = "https://download.pytorch.org/whl/cpu"
-CHECKS = (["ruff", "check"], ["ruff", "format", "--check"], ["lint-imports"], ["mypy"])
+CHECKS = [
+    ["ruff", "check"],
+    ["ruff", "format", "--check"],
+    ["lint-imports"],
+    ["mypy"],
+    ["pytest", "-q", "--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile"],
+]
 
 
 def set_up() -> None:
@@ -40,7 +46,9 @@ def main(arguments: list[str]) -> int:
     set_up()
     if arguments[:1] != ["test"]:
         return subprocess.call([PROGRAMS / "onoma", *arguments])
-    commands = [*(() if arguments[1:] else CHECKS), ["pytest", "-q", *arguments[1:]]]
+    # The tests run in several processes, whose models would otherwise each take every core.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
+    commands = [["pytest", "-q", *arguments[1:]]] if arguments[1:] else CHECKS
     failed = [name for name, *options in commands if subprocess.call([PROGRAMS / name, *options], cwd=ROOT)]
     if failed:
         print(f"Failed: {', '.join(failed)}", file=sys.stderr)

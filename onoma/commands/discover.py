@@ -27,8 +27,11 @@ def command(
     from onoma.discovering import discover
     from onoma.score_tables import show_discovery
     from onoma.terminal import show_summary
+    from onoma_core.runs.folder import DISCOVERED_LABELS
 
     found = discover(inputs, labels, method=method, given_spans=given_spans, clusters=clusters, **options)
     show_discovery(found)
+    if (own := found.summary.folder / DISCOVERED_LABELS).exists():
+        print(f"labels.yaml holds your edits and was kept. This run's own types are in {own.name}.")
     show_summary(found.summary)
     return found.summary.ok
