@@ -61,6 +61,13 @@ def against_langextract(bench: Bench, python: str, repeats: int) -> None:
             call, placed = map(float, run.printed.split())
             _check(int(placed), 300)
             print_row(case, tool, run.seconds, call, run.cpu_seconds, round(run.megabytes), *counts)
+    commands = []
+    for _ in range(repeats):
+        bench.server.reset(_LATENCY)
+        commands.append(_checked(bench, records, 300, bench.fresh()))
+    run = sorted(commands)[repeats // 2]
+    figures = run.seconds, "", run.cpu_seconds, round(run.megabytes), *bench.server.counts
+    print_row("Defaults", "`onoma extract`", *figures)
 
 
 def under_load(bench: Bench) -> None:

@@ -41,7 +41,11 @@ _COMMANDS: dict[str, tuple[int, str, str | None]] = {
         "tag {made}/model {input} --out {new}/run",
         "Tagger('{made}/model').run(Path('{input}'), out='{new}/run')",
     ),
-    "score": (200, "score {made}/run {made}/run", "score(Path('{made}/run'), Path('{made}/run'))"),
+    "score": (
+        200,
+        "score {made}/run {made}/run/entities.jsonl",
+        "score(Path('{made}/run'), Path('{made}/run/entities.jsonl'))",
+    ),
     "export --to conll": (
         200,
         "export {made}/run --to conll --out {new}/out.conll",
@@ -52,13 +56,13 @@ _COMMANDS: dict[str, tuple[int, str, str | None]] = {
     "cache stats": (200, "cache stats --cache {made}/cache", None),
     "cache export": (200, "cache export {made}/calls.jsonl --cache {made}/cache", None),
     "cache import": (200, "cache import {made}/calls.jsonl --cache {new}", None),
-    "graph": (200, "graph", None),
+    "graph": (200, "graph cascade", None),
 }
 
 
-def time_commands(bench: Bench, names: list[str] | None = None) -> None:
-    columns = "Command", "Sentences", "Small, s", "10x, s", "Python: small, s", "10x, s", "Command at 10x, MB"
-    print_header("Every command, with answers at once", columns)
+def time_commands(bench: Bench) -> None:
+    columns = "Command", "Sentences", "Small", "10x", "Python: small", "Python: 10x", "Command at 10x, MB"
+    print_header("Every command in CPU seconds, with answers at once", columns)
     bench.server.reset(0)
     made: dict[int, Path] = {}
 
@@ -69,10 +73,9 @@ def time_commands(bench: Bench, names: list[str] | None = None) -> None:
         places = {"input": bench.records(count), "made": made[count], "new": bench.fresh()}
         return template.format(url=bench.server.url, count=count, **places)
 
-    for name in names or _COMMANDS:
-        small, command, twin = _COMMANDS[name]
+    for name, (small, command, twin) in _COMMANDS.items():
         sizes = small, 10 * small
         runs = [measure(*ONOMA, *filled(command, count).split()) for count in sizes]
         program = f"import onoma; from pathlib import Path; onoma.{twin}"
-        twins = [measure(sys.executable, "-c", filled(program, n)).seconds if twin else "" for n in sizes]
-        print_row(f"`{name}`", small, *(run.seconds for run in runs), *twins, round(runs[1].megabytes))
+        twins = [measure(sys.executable, "-c", filled(program, n)).cpu_seconds if twin else "" for n in sizes]
+        print_row(f"`{name}`", small, *(run.cpu_seconds for run in runs), *twins, round(runs[1].megabytes))

@@ -33,7 +33,7 @@ class ResidentMethod:
     def __init__(self, name: str, labels: LabelSet, settings: Settings, session: Session) -> None:
         if session.out or session.ray:
             raise InputError("This runs in one process and writes no run folder. Leave out `out` and `ray`.")
-        self._method, settings = choose_method(name, labels, settings, session)
+        self._method, settings, session = choose_method(name, labels, settings, session)
         self._session = session
         self._bench = Workbench(session.gateway(Cache(session.cache)), labels, settings, session.progress)
         self._fit: FitState | None = None

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import AsyncExitStack
+from dataclasses import replace
 from typing import Any
 
 from agents.workbench import Workbench
@@ -20,11 +21,13 @@ from onoma_core.settings import Settings
 
 def choose_method(
     name: str, labels: LabelSet, settings: Settings, session: Session
-) -> tuple[Method, Settings]:
+) -> tuple[Method, Settings, Session]:
+    """The method, and the settings and the session with its defaults."""
     method: Method = load_method(name, METHODS)
     if settings.given_spans:
         raise InputError(f"The method {name} finds its own spans. To type given ones, use `onoma discover`.")
-    return method, method.settle(settings, labels, offline=session.offline)
+    session = replace(session, backend=session.backend.preferring(method.in_process_concurrency))
+    return method, method.settle(settings, labels, offline=session.offline), session
 
 
 async def run_method(
@@ -39,7 +42,7 @@ async def run_method(
     extra_record: Callable[[], dict[str, Any]] = dict,
 ) -> RunSummary:
     """Without `draw_pool`, which gives so many unlabelled sentences, the pool comes from the input."""
-    method, settings = choose_method(name, labels, settings, session)
+    method, settings, session = choose_method(name, labels, settings, session)
     corpus = await survey_aside(source, settings)
     source = as_surveyed(source, corpus, settings)
     async with AsyncExitStack() as stack:

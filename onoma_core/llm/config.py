@@ -3,7 +3,7 @@
 import tomllib
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Self
 from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
@@ -19,7 +19,7 @@ DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 _OPENAI = {"base_url": "https://api.openai.com/v1", "api_key_env": "OPENAI_API_KEY"}
 _VLLM = {"base_url": "http://localhost:8000/v1"}
 PRESETS: dict[str, dict[str, Any]] = {
-    "local": {"model": DEFAULT_MODEL, "concurrency": 16},
+    "local": {"model": DEFAULT_MODEL, "concurrency": 10},
     "openai": _OPENAI | {"token_limit_field": "max_completion_tokens", "reasoning_tokens": 4096},
     "gpt-3.5": _OPENAI | {"model": "gpt-3.5-turbo-0125", "json_schema": False},
     "llama3": _VLLM | {"model": "meta-llama/Meta-Llama-3-8B-Instruct"},
@@ -43,6 +43,7 @@ class BackendConfig(BaseModel):
     base_url: str | None = None
     api_key_env: str | None = None
     concurrency: int = Field(32, ge=1, le=1000)
+    concurrency_is_default: bool = False
     timeout: float = Field(300, gt=0)
     retries: int = Field(6, ge=0)
     n: bool = True
@@ -81,6 +82,11 @@ class BackendConfig(BaseModel):
         changed = self.model_dump(include=shaping, exclude_defaults=True)
         model = model_identity(self.model) if self.in_process else self.model
         return {"backend": self.name, "model": model, "extra_body": self.extra_body} | changed
+
+    def preferring(self, concurrency: int | None) -> Self:
+        """With the concurrency that suits a method in process, unless the user has chosen one."""
+        applies = concurrency and self.in_process and self.concurrency_is_default
+        return self.model_copy(update={"concurrency": concurrency}) if applies else self
 
     def cost(self, prompt_tokens: int, completion_tokens: int) -> float | None:
         if self.input_price is None or self.output_price is None:
@@ -129,6 +135,9 @@ def choose_backend(
     options = {"model": model, "base_url": base_url, "concurrency": concurrency}
     fields = PRESETS.get(name, {}) | file.backends.get(name, {})
     fields |= {option: value for option, value in options.items() if value is not None}
+    fields["concurrency_is_default"] = concurrency is None and "concurrency" not in file.backends.get(
+        name, {}
+    )
     if chat_model is not None:
         from onoma_core.llm.chat_model import config_fields
 

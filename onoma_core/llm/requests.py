@@ -34,7 +34,9 @@ class Ballot:
     """Asks how likely each of `options` is to follow each of `openings` in the model's reply.
 
     The answer's text is a JSON list with a row of log-probabilities per opening. If `closed`, the model
-    must choose among the options, and only the tokens that tell them apart are read.
+    must choose among the options, and only the tokens that tell them apart are read. Otherwise an option
+    that is already under 0.4% as likely as a shorter one that it continues is read no further, and scores
+    next to nothing.
     """
 
     messages: tuple[Message, ...]

@@ -43,3 +43,14 @@ def test_a_key_in_the_file_is_refused_and_not_repeated(line):
     with pytest.raises(onoma.InputError, match="api_key_env") as raised:
         choose_backend("qwen")
     assert "sk-secret" not in str(raised.value)
+
+
+def test_a_methods_concurrency_holds_only_in_process_and_where_the_user_chose_none():
+    backends = [choose_backend(), choose_backend(concurrency=10), choose_backend("qwen")]
+    Path("onoma.toml").write_text("[backends.local]\nconcurrency = 3")
+    assert [backend.preferring(16).concurrency for backend in [*backends, choose_backend()]] == [
+        16,
+        10,
+        32,
+        3,
+    ]
