@@ -18,8 +18,9 @@ from onoma_core.formats.text_files import File, open_bytes, read_text
 
 _UNSEEN_TAGS = ("script", "style", "template", "noscript", "svg")
 _BLOCK_TAGS = (
-    "address article aside blockquote body button caption dd details div dt figcaption footer h1 h2 h3 h4 "
-    "h5 h6 header hr li main nav ol option p pre section summary table td th title ul"
+    "address article aside blockquote body button caption center dd details div dt fieldset figcaption "
+    "figure footer form h1 h2 h3 h4 h5 h6 header hr legend li main nav ol option p pre section summary "
+    "table td textarea th title ul"
 )
 # Stand for line breaks until the page's own white space has been collapsed.
 _LINE_BREAK, _BLOCK_BREAK = "\u2028", "\u2029"
@@ -82,12 +83,17 @@ def read_pdf(file: File, name: str) -> Document:
     pdfium = require("pypdfium2", "documents")
     with _opened_as("PDF", file) as content, closing(pdfium.PdfDocument(content.read())) as pdf:
         pages = [page.get_textpage().get_text_range() for page in pdf]
-    # The library puts a mark where it has joined a word that was hyphenated at a line's end.
-    pages = [regex.sub("[\x02\ufffe]", "", page).replace("\r\n", "\n").strip() for page in pages]
+    pages = [_rejoined(page).replace("\r\n", "\n").strip() for page in pages]
     meta = {"page_starts": [0, *accumulate(len(page) + 2 for page in pages[:-1])]}
     if empty := [number for number, page in enumerate(pages, 1) if not page]:
         meta["pages_without_text"] = empty
     return _document(file, name, "\n\n".join(pages), meta)
+
+
+def _rejoined(page: str) -> str:
+    """The library marks a hyphen at a line's end. It is part of the word in Rolls-Royce and COVID-19."""
+    page = regex.sub(r"(?<=\p{Ll})[\x02\ufffe](?=\p{Lu})|[\x02\ufffe](?=\d)", "-", page)
+    return regex.sub(r"[\x02\ufffe]", "", page)
 
 
 def read_docx(file: File, name: str) -> Document:
@@ -110,6 +116,8 @@ def _visible_text(html: str, file: File) -> str:
     """A blank line follows each block, so that no sentence runs from a heading or a cell into the next."""
     etree = require("lxml.etree", "documents")
     parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, huge_tree=True)
+    # A browser shows what follows these tags, and the parser would drop it.
+    html = regex.sub(r"(?i)</(?:body|html)\s*>", "", html)
     root = etree.fromstring(html.encode(), parser) if html.strip() else None
     if any("depth" in problem.message for problem in parser.error_log):
         raise too_deep(file)
@@ -118,10 +126,14 @@ def _visible_text(html: str, file: File) -> str:
     etree.strip_elements(root, *_UNSEEN_TAGS, with_tail=False)
     blocks = set(_BLOCK_TAGS.split())
     parts: list[str] = []
+    open_pres = 0
     for event, element in etree.iterwalk(root, events=("start", "end")):
         if element.tag in blocks or (element.tag == "br" and event == "end"):
             parts.append(_LINE_BREAK if element.tag == "br" else _BLOCK_BREAK)
-        parts.append((element.text if event == "start" else element.tail) or "")
+        if element.tag == "pre":
+            open_pres += 1 if event == "start" else -1
+        text = (element.text if event == "start" else element.tail) or ""
+        parts.append(text.replace("\n", _LINE_BREAK) if open_pres else text)
     collapsed = regex.sub(r"[ \t\r\n\f]+", " ", "".join(parts))
     paragraphs = (block.strip() for block in collapsed.split(_BLOCK_BREAK))
     return regex.sub(f" ?{_LINE_BREAK} ?", "\n", "\n\n".join(filter(None, paragraphs)))

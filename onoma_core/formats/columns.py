@@ -13,13 +13,15 @@ from onoma_core.word_edges import words
 
 SAMPLE_ROWS = 200
 _PROSE_WORDS = 4
+# In a script without spaces each character counts as a word, so a short name would pass for prose.
+_LONGEST_NAME = 15
 
 
 def plain_name(name: object) -> str:
     return " ".join(str(name).split()).casefold()
 
 
-def _is_prose(cells: Sequence[str]) -> bool:
+def is_prose(cells: Sequence[str]) -> bool:
     """Whether the cells hold sentences, and not names, dates or addresses of pages."""
     return fmean(map(_word_count, cells)) >= _PROSE_WORDS
 
@@ -45,11 +47,25 @@ def find_text_column(records: Sequence[Mapping[Any, Any]], wanted: str | None, s
         for name in names
         if plain_name(name) not in OWN_FIELDS and (cells := _cells_with_words(records, name))
     }
-    fitting = list(worded) if len(worded) == 1 else [name for name in worded if _is_prose(worded[name])]
+    # Beside a field like {"data": {"text": ...}} or a list of tokens, a lone "lang": "en" is not the text.
+    nests = any(isinstance(v, dict | list) for r in records for k, v in r.items() if k not in OWN_FIELDS)
+    fitting = [name for name in worded if (len(worded) == 1 and not nests) or is_prose(worded[name])]
     if len(fitting) == 1:
+        _check_header(records, fitting[0], source)
         return fitting[0]
     problem = f"could be in {' or '.join(map(repr, fitting))}" if fitting else f"is in none of {listed}"
     raise InputError(f"{source}: the text {problem}. Name its column with --text-column.")
+
+
+def _check_header(records: Sequence[Mapping[Any, Any]], column: Any, source: object) -> None:
+    """A table with no header would lose its first record. A survey's question is a name, though."""
+    name = str(column)
+    recurs = any(isinstance(cell, str) and cell == key for record in records for key, cell in record.items())
+    if len(name) > _LONGEST_NAME and is_prose([name]) and (recurs or not name.endswith("?")):
+        raise InputError(
+            f"{source} may have no header, as the text's column is named {name!r:.80}. "
+            "Add a row of column names, or if that is its name, give it to --text-column."
+        )
 
 
 def _cells_with_words(records: Sequence[Mapping[Any, Any]], name: Any) -> list[str]:

@@ -13,6 +13,7 @@ from onoma_core.formats.text_files import File, Piped
 
 # Hidden files, Office's lock files, and what Windows leaves in folders.
 _HIDDEN = (".", "~$", "Thumbs.db", "desktop.ini")
+_RESULTS = ("entities.jsonl", "entities.partial.jsonl")
 
 
 class NamedFile(NamedTuple):
@@ -38,7 +39,7 @@ def _files_at(path: Path) -> list[NamedFile]:
         return _matches(path)
     if not path.is_dir():
         return [NamedFile(path, path.name)]
-    if _is_run(path):
+    if is_run(path):
         raise InputError(f"{path} is a run's folder. To read its results, pass {path / 'entities.jsonl'}.")
     return [NamedFile(file, file.relative_to(path).as_posix()) for file in _files_under(path, above=())]
 
@@ -53,15 +54,16 @@ def _matches(pattern: Path) -> list[NamedFile]:
         file
         for match in found
         for file in (_files_under(match, above=()) if match.is_dir() else [match])
-        if not file.name.startswith(_HIDDEN) and (file.parent == root or not _is_run(file.parent))
+        if not file.name.startswith(_HIDDEN) and (file.parent == root or not is_run(file.parent))
     )
     if not files:
         raise InputError(f"No file matches {pattern}. Check the pattern; ** stands for any folders.")
     return [NamedFile(file, file.relative_to(root).as_posix()) for file in files]
 
 
-def _is_run(folder: Path) -> bool:
-    return (folder / "run.json").is_file()
+def is_run(folder: Path) -> bool:
+    """A run.json alone may be the user's own, or the Label Studio export of a run named `run`."""
+    return (folder / "run.json").is_file() and any((folder / name).exists() for name in _RESULTS)
 
 
 def _files_under(folder: Path, above: tuple[Path, ...]) -> Iterator[Path]:
@@ -75,5 +77,5 @@ def _files_under(folder: Path, above: tuple[Path, ...]) -> Iterator[Path]:
     for child in children:
         if not child.is_dir():
             yield child
-        elif not _is_run(child):
+        elif not is_run(child):
             yield from _files_under(child, (*above, real_folder))

@@ -10,7 +10,7 @@ import regex
 from onoma_core.documents import Document
 from onoma_core.errors import InputError
 from onoma_core.formats import binary_files
-from onoma_core.formats.columns import as_documents, plain_name
+from onoma_core.formats.columns import as_documents, is_prose, plain_name
 from onoma_core.formats.conll import looks_like_conll, read_conll
 from onoma_core.formats.delimited import SEPARATORS, delimited_records, names_the_text
 from onoma_core.formats.file_lists import NamedFile, list_files
@@ -55,7 +55,8 @@ class InputFiles:
                 if document.id in ids:
                     raise InputError(
                         f"{place}: an earlier document also has the id {document.id!r}. Name each file "
-                        "once, and give each record its own id, or rename the field to have them numbered."
+                        "once, and give each record its own id (one with none gets its number), or rename "
+                        "the field to have them all numbered."
                     )
                 ids.add(document.id)
                 yield document
@@ -100,10 +101,16 @@ def _unwrapped(records: Iterator[tuple[str, Any]], text_column: str | None) -> I
     """A lone object like {"articles": [...]} stands for its list of records."""
     head = list(islice(records, 2))
     if len(head) == 1 and isinstance(whole := head[0][1], dict):
-        lists = [v for v in whole.values() if isinstance(v, list) and v and isinstance(v[0], dict)]
+        lists = [k for k, v in whole.items() if isinstance(v, list) and v and isinstance(v[0], dict)]
         is_record = {plain_name(text_column or "text"), "entities"} & set(map(plain_name, whole))
         if len(lists) == 1 and not is_record:
-            return ((f"{head[0][0]}, record {n}", record) for n, record in enumerate(lists[0], 1))
+            prose = [k for k, v in whole.items() if isinstance(v, str) and is_prose([v])]
+            if prose and not text_column:  # Such as a post with its comments.
+                raise InputError(
+                    f"{head[0][0]}: the text could be in {prose[0]!r} or in the records of {lists[0]!r}. "
+                    "Name its field with --text-column."
+                )
+            return ((f"{head[0][0]}, record {n}", record) for n, record in enumerate(whole[lists[0]], 1))
     return chain(head, records)
 
 
@@ -144,7 +151,8 @@ def _format(file: File, text_column: str | None) -> str:
     if looks_like_conll(lines):
         return "conll"
     if suffix == ".txt":  # Excel saves its "Unicode text" under this suffix.
-        return "csv" if names_the_text(lines[0], "\t", text_column) else "text"
+        separators = SEPARATORS if text_column else "\t"
+        return "csv" if any(names_the_text(line, separators, text_column) for line in lines[:5]) else "text"
     if not suffix:
         return "csv" if text_column or names_the_text(lines[0], SEPARATORS, None) else "text"
     if suffix == ".tsv":

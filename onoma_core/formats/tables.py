@@ -2,13 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice, zip_longest
+from itertools import chain, groupby, islice, zip_longest
 from typing import Any, NamedTuple
 
 import regex
 
 from onoma_core.errors import InputError
-from onoma_core.formats.columns import SAMPLE_ROWS, plain_name
+from onoma_core.formats.columns import SAMPLE_ROWS, is_prose, plain_name
 
 _NUMBER = regex.compile(r"[-+]?\d[\d.,:/ -]*")
 # One word, or a survey's question.
@@ -25,13 +25,16 @@ class Table:
     """`named` says that the header has the wanted column, or without one, a column `text`."""
 
     def __init__(self, rows: Iterable[Row], text_column: str | None) -> None:
-        filled = (row for row in rows if any(map(_is_filled, row.cells)))
+        rows = iter(rows)
+        top = list(islice(rows, SAMPLE_ROWS))
+        filled = filter(_has_cells, chain(top, rows))
         head = list(islice(filled, SAMPLE_ROWS))
         named = _row_that_names(head, text_column)
         start = _first_full_row(head) if named is None else named
         self.header = head[start] if head else Row("", ())
         self.named = plain_name(text_column or "text") in map(plain_name, self.header.cells)
         self.width = len(_filled_columns(self.header))
+        self._rival = None if self.named else _header_below_details(top, self.header)
         self._rows = chain(head[start + 1 :], filled)
 
     def records(self, *, delimited: bool) -> Iterator[tuple[str, dict[str, Any]]]:
@@ -40,6 +43,11 @@ class Table:
             raise InputError(
                 f"{self.header.place} does not look like a header: {list(self.header.cells)!r:.120}. "
                 "Name the text's column with --text-column, or add a row of column names."
+            )
+        if self._rival:
+            raise InputError(
+                f"The header could be at {self.header.place} or at {self._rival.place}. "
+                "Name the text's column with --text-column."
             )
         names = _column_names(self.header.cells)
         least = max(_filled_columns(self.header), default=0) + 1
@@ -65,6 +73,10 @@ def _is_filled(cell: object) -> bool:
     return bool(cell.strip()) if isinstance(cell, str) else cell is not None
 
 
+def _has_cells(row: Row) -> bool:
+    return any(map(_is_filled, row.cells))
+
+
 def _filled_columns(row: Row) -> set[int]:
     return {column for column, cell in enumerate(row.cells) if _is_filled(cell)}
 
@@ -86,6 +98,17 @@ def _first_full_row(head: Sequence[Row]) -> int:
     votes = [*filled, *filled[len(filled) // 2 :]]
     usual = {column for column, count in Counter(chain(*votes)).items() if 2 * count > len(votes)}
     return next((n for n, columns in enumerate(filled) if usual - {0} <= columns), 0)
+
+
+def _header_below_details(top: Sequence[Row], header: Row) -> Row | None:
+    """Export details may be as wide as the table. They hold no sentence, and an empty row follows them."""
+    blocks = [list(block) for is_filled, block in groupby(top, _has_cells) if is_filled]
+    if len(blocks) < 2 or header not in blocks[0] or len(blocks[1]) < 2:
+        return None
+    rival = blocks[1][0]
+    cells = [str(cell) for row in (*blocks[0], rival) for cell in row.cells]
+    is_rival = rival.cells != header.cells and _looks_like_names(rival.cells)
+    return rival if is_rival and not any(is_prose([cell]) for cell in cells) else None
 
 
 def _looks_like_names(cells: Sequence[Any]) -> bool:

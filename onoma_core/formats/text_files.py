@@ -19,7 +19,11 @@ from onoma_core.formats.limits import MAX_CHARACTERS, MAX_RECORD_CHARACTERS, too
 
 _BLOCK = 1 << 18
 # Any bytes pass for Windows-1252. These would be Cyrillic, Greek or Chinese, or UTF-8 with a damaged part.
-_NOT_WESTERN = regex.compile(rb"([\xa1-\xff])(?!\1)[\xa1-\xff]{4}|\xc3[\xa1-\xbc]|\xe2\x80[\x93-\xa6]")
+_NOT_WESTERN = regex.compile(
+    rb"([\xa1-\xff])(?!\1)[\xa1-\xff]{4}|\xc3[\xa1-\xbc]|\xe2\x80[\x93-\xa6]"
+    # Inside a word, these are letters of Mac Roman, which Excel for Mac wrote, or of Central Europe.
+    rb"|[a-z][\x87-\x8a\x8e\x9f][a-z]|[a-z]{2}[\xb3\xb9][a-z]"
+)
 
 
 class Piped:

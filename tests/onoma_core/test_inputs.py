@@ -97,6 +97,7 @@ def test_globs_and_files_of_one_name(write):
         "in/b/logo.png",
         "in/b/~$x.txt",
         "in/out/run.json",
+        "in/out/entities.partial.jsonl",
         "in/out/x.txt",
     ):
         write(name, "Some text")
@@ -161,6 +162,10 @@ def with_entity(**changes):
         ("a.jsonl", '{"text": null}', '"text" is None'),
         ("a.jsonl", '{"text": "x", "id": 2}\n{"text": "y"}', "line 2: an earlier document.*'2'"),
         ("a.jsonl", '{"text": "x \\ud83d"}', "lone surrogate.*offset 2"),
+        ("a.jsonl", '{"data": {"text": "Orla left."}, "lang": "en"}', "text is in none of 'data', 'lang'"),
+        ("a.json", '{"body": "Orla left for Oslo.", "tags": [{"name": "travel"}]}', "'body' or in.*'tags'"),
+        ("a.txt", "Inés left.".encode("mac_roman"), "Save it as UTF-8"),
+        ("a.txt", "Lech Wałęsa pojechał do Wrocławia.".encode("cp1250"), "Save it as UTF-8"),
         ("a.jsonl", "\n", "Found no documents"),
         ("a.json", '[{"text": "x"},\n{"text": "y"}', "ends inside its list"),
         ("a.json", '// note\n[{"text": "x"}]', "line 1 is not valid JSON"),
@@ -202,7 +207,13 @@ def test_a_missing_path_or_a_run_folder_is_refused(write, tmp_path):
     with pytest.raises(InputError, match="does not exist"):
         read(tmp_path / "absent.txt")
     with pytest.raises(InputError, match=r"entities\.jsonl"):
+        write("out/entities.jsonl", "")
         read(write("out/run.json", "{}").parent)
+
+
+def test_a_run_json_of_the_users_own_hides_no_folder(write):
+    write("in/sport/run.json", '{"text": "Orla ran."}')
+    assert [document.text for document in read(Path("in"))] == ["Orla ran."]
 
 
 @settings(derandomize=True, deadline=None)

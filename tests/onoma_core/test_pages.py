@@ -37,6 +37,11 @@ def test_html_gives_the_text_that_a_reader_sees(write, encoding):
     assert text == "News\n\nHarbour\n\nInés Finch left Smith & Co.\nTwice.\n\nOrla\n\nBergen"
 
 
+def test_old_html_keeps_its_lines_and_what_follows_its_end(write):
+    page = "<center>Oslo</center><center>Lima</center><pre>Hi\r\n\r\n<b>Orla</b>\nleft</pre></html><p>Bergen"
+    assert read(write("a.html", page)).text == "Oslo\n\nLima\n\nHi\n\nOrla\nleft\n\nBergen"
+
+
 def test_html_may_declare_another_encoding(write):
     page = '<meta charset="windows-1251"><p>Иван уехал'
     assert read(write("a.htm", page.encode("cp1251"))).text == "Иван уехал"
@@ -52,6 +57,10 @@ def test_a_pdf_says_where_its_pages_start(write):
     assert document.text == "Inés left\nOslo.\n\n\n\nIt rained."
     assert document.meta == {"page_starts": [0, 17, 19], "pages_without_text": [2]}
     assert read(write("unnamed", gzip.compress(Path("a.pdf").read_bytes()))).text == document.text
+
+
+def test_a_name_keeps_its_hyphen_at_the_end_of_a_line():
+    assert read(pdf("Rolls-\nRoyce left Rotter-\ndam.")).text == "Rolls-Royce left Rotterdam."
 
 
 def test_a_scan_is_not_taken_for_a_text_without_entities():

@@ -81,6 +81,9 @@ def test_any_text_survives_a_csv_cell(write, texts, separator, quoting):
         ("a.csv", ",review\n0,Orla left.\n1,\n", ["Orla left.", ""]),
         ("a.csv", "type,body\ntext,Orla left for the week.\nimage,A photo of the sea\n", None),
         ("a.tsv", 'id\ttext\n1\t"No" said Orla\n2\t"Why\n', ['"No" said Orla', '"Why']),
+        ("a.csv", "年,客户评论内容\n1990,我去了北京。\n", ["我去了北京。"]),
+        ("a.csv", "year,Why did you leave?\n1990,It rained.\n", ["It rained."]),
+        ("a.txt", "Report\t\r\nid\ttext\r\n1\tOrla left.\r\n", ["Orla left."]),
         ("a.txt", "id\ttext\r\n1\tOrla left.\r\n", ["Orla left."]),
     ],
 )
@@ -100,6 +103,9 @@ def test_awkward_delimited_files(write, name, content, texts):
         ("id,text\n1,Orla, who left\n", "line 2 has 3 cells"),
         ("id,text,year\n1,Orla\nleft,1990\n", "line 2 has 2 cells"),
         ('id,text\n1,"Orla left\n2,It rained\n', "line 2 is not valid CSV"),
+        ("ham,Orla left Oslo today\nspam,It rained for a week\n", "may have no header"),
+        ("ham,Did Orla leave Oslo?\nham,It rained for a week\n", "may have no header"),
+        ("Report,Q1\nBy,Orla\n\nid,body\n1,Orla left Oslo.\n", "could be at .*line 1 or at .*line 4"),
         ("id,text\n1,\n", "'text' is empty"),
         ("id,text\n", "Found no documents"),
     ],
@@ -107,6 +113,10 @@ def test_awkward_delimited_files(write, name, content, texts):
 def test_an_ambiguous_table_names_the_cause(write, content, message):
     with pytest.raises(InputError, match=message):
         read(write("a.csv", content))
+
+
+def test_a_text_file_with_the_named_column_is_a_table(write):
+    assert read(write("a.txt", as_csv(FORMS["title"], delimiter=";")), "body") == EXPECTED
 
 
 def test_a_wrong_text_column_lists_the_columns(write):
