@@ -16,10 +16,11 @@ from onoma_core.extras import require
 from onoma_core.formats.exports.job import Job
 from onoma_core.formats.exports.registry import FORMATS
 from onoma_core.formats.exports.rows import ENTITY_COLUMNS, document_row, entity_rows
+from onoma_core.formats.file_lists import is_run
 from onoma_core.formats.highlighting import SHOWN_DOCUMENTS, highlighted_html
 from onoma_core.formats.records import OWN_FIELDS
-from onoma_core.runs.folder import RECORD, read_record
-from onoma_core.runs.reviews import reviewed_documents
+from onoma_core.runs.folder import read_record
+from onoma_core.runs.reviews import Review, reviewed_documents
 
 Results = str | Path | Document | Iterable[Document]
 
@@ -51,21 +52,24 @@ def export(
     """Write a run with its review applied, a labelled file, or documents, like `onoma export`."""
     writers = FORMATS[_format_name(to, out)]
     suffix, *side_suffixes = writers
-    name = Path(results).resolve().stem if isinstance(results, str | Path) else "entities"
-    main = Path(out or f"{name}{suffix}")
+    main = Path(out or f"{_name(results)}{suffix}")
     files = [main, *(main.with_name(main.stem + side) for side in side_suffixes)]
     source = _source(results)
     for file in files:
         _check_target(file, results, overwrite=overwrite)
     counts: Counter[str] = Counter()
+    run = Path(results) if isinstance(results, str | Path) and Path(results).is_dir() else None
+    review, applied = Review(run) if run else None, set[str]()
 
     def counted() -> Iterable[Document]:
         counts.clear()
         for document in source():
             counts[document.status] += 1
+            applied.update(decision.id for decision in (review.history(document) if review else ()))
             yield document
 
-    job = Job(counted, _run_labels(results), language, pretokenized)
+    labels = [label["name"] for label in read_record(run).get("labels", [])] if run else []
+    job = Job(counted, labels, language, pretokenized)
     main.parent.mkdir(parents=True, exist_ok=True)
     # A file takes its name only when it is whole.
     with TemporaryDirectory(prefix=".onoma-", dir=main.parent) as drafts:
@@ -73,6 +77,8 @@ def export(
             pkgutil.resolve_name(f"onoma_core.formats.exports.{writer}")(job, Path(drafts, file.name))
         for file in files:
             Path(drafts, file.name).replace(file)
+    if review and (set_aside := len(review.decisions) - len(applied)):
+        job.left_out["decisions of the review, made on text that the run no longer has"] = set_aside
     return Exported(files, dict(counts), dict(+job.left_out), job.notes)
 
 
@@ -111,10 +117,9 @@ def _source(results: Results) -> Source:
     return lambda: documents
 
 
-def _run_labels(results: Results) -> list[str]:
-    if not (isinstance(results, str | Path) and Path(results).is_dir()):
-        return []
-    return [label["name"] for label in read_record(Path(results)).get("labels", [])]
+def _name(results: Results) -> str:
+    path = Path(results).resolve() if isinstance(results, str | Path) else Path("entities")
+    return path.name if path.is_dir() else Path(path.name.removesuffix(".gz")).stem
 
 
 def _format_name(to: str | None, out: str | Path | None) -> str:
@@ -134,7 +139,7 @@ def _check_target(file: Path, results: Results, *, overwrite: bool) -> None:
     if file.is_dir():
         raise InputError(f"{file} is a folder. Give --out the name of a file.")
     is_input = isinstance(results, str | Path) and file.resolve() == Path(results).resolve()
-    if is_input or (file.suffix in (".json", ".jsonl") and file.with_name(RECORD).exists()):
+    if is_input or (file.suffix in (".json", ".jsonl") and is_run(file.parent)):
         raise InputError(f"{file} is the input, or may be part of a run. Choose another --out.")
     if not overwrite:
         raise InputError(f"{file} exists. Choose another --out, or add --overwrite to replace it.")

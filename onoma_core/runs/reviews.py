@@ -4,8 +4,11 @@ import hashlib
 import json
 import os
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import cache, partial
+from itertools import accumulate
 from operator import attrgetter
 from pathlib import Path
 
@@ -16,7 +19,7 @@ from onoma_core.errors import InputError
 from onoma_core.formats.records import read_jsonl
 from onoma_core.formats.text_files import read_lines
 from onoma_core.runs.decisions import Action, Decision, Mark, Undo, parse_line
-from onoma_core.runs.folder import ENTITIES, read_record
+from onoma_core.runs.folder import ENTITIES, TRACES, read_record, read_traces
 
 REVIEWS = "reviews.jsonl"
 
@@ -54,7 +57,7 @@ class Review:
         return sorted(decision.sentence for decision in self.on(document) if decision.settled)
 
     def apply(self, document: Document) -> Document:
-        """What a person accepted scores 1. A document that is settled throughout is `ok`."""
+        """What a person accepted scores 1."""
         decisions = self.on(document)
         if not decisions:
             return document
@@ -69,8 +72,6 @@ class Review:
             accepted = [Entity(s, e, document.text[s:e], label) for s, e, label in decision.accepted]
             entities[near] = sorted(kept + accepted)
         reviewed = replace(document, entities=tuple(entities))
-        if document.status != "ok" and _covers(self.settled(document), document.text):
-            return replace(reviewed, status="ok", reason=None)
         return replace(reviewed, status="partial") if document.status == "failed" and entities else reviewed
 
     def clash(self, one: Span, other: Span) -> bool:
@@ -148,11 +149,30 @@ class Review:
 
 
 def reviewed_documents(folder: Path) -> Iterator[Document]:
-    """A finished run's documents, with the review applied if there is one."""
+    """A finished run's documents, with the review applied if there is one.
+
+    A document becomes `ok` once each of its sentences is either settled, or was read without a fault.
+    """
     review, file = Review(folder), folder / ENTITIES
     if not file.exists():
         raise InputError(f"The run in {folder} has not finished. Run its command again to resume it.")
-    return (review.apply(document) for _, document in read_jsonl(read_lines(file), str(file), gold=True))
+    sound = cache(partial(_sound_sentences, folder, {d.document for d in review.decisions.values()}))
+
+    def reviewed(document: Document) -> Document:
+        settled = review.settled(document) if document.status != "ok" else []
+        is_whole = settled and _covers([*settled, *sound().get(document.id, [])], document.text)
+        return review.apply(replace(document, status="ok", reason=None) if is_whole else document)
+
+    return (reviewed(document) for _, document in read_jsonl(read_lines(file), str(file), gold=True))
+
+
+def _sound_sentences(folder: Path, ids: set[str]) -> dict[str, list[Span]]:
+    """A run may have been shared without its traces."""
+    sound = defaultdict(list)
+    for trace in read_traces(folder) if (folder / TRACES).exists() else ():
+        if trace["id"] in ids and trace["stage"] != "fit" and trace["status"] == "ok":
+            sound[trace["id"]].append(Span(trace["start"], trace["end"]))
+    return sound
 
 
 def _sha256(text: str) -> str:
@@ -160,6 +180,7 @@ def _sha256(text: str) -> str:
 
 
 def _covers(spans: list[Span], text: str) -> bool:
-    """Whether no letter or digit lies outside the spans, which are in order."""
-    gaps = zip([0, *(span.end for span in spans)], [*(span.start for span in spans), len(text)], strict=True)
+    """Whether no letter or digit lies outside the spans."""
+    starts, ends = zip(*sorted(spans), strict=True)
+    gaps = zip([0, *accumulate(ends, max)], [*starts, len(text)], strict=True)
     return not any(character.isalnum() for start, end in gaps for character in text[start:end])

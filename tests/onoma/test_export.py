@@ -52,7 +52,7 @@ def test_spacy_converts_the_conll(run, cli):
 
 def test_pandas_reads_the_csv_and_no_cell_is_a_formula(run):
     onoma.export("run", out="out/entities.csv")
-    table = pandas.read_csv("out/entities.csv").fillna("")
+    table = pandas.read_csv("out/entities.csv").astype(object).fillna("")
     assert table[["id", "status", "mention", "note", "size"]].values.tolist() == [
         ["a", "ok", "Inés", "'=1+1", -5],
         ["a", "ok", "University of Tartu", "'=1+1", -5],
@@ -110,6 +110,15 @@ def test_a_failed_task_has_a_warning_and_no_prediction(run):
     assert "may be missing" in failed["data"]["onoma_warning"]
 
 
+def test_tasks_named_like_a_runs_record_do_not_make_their_folder_a_run(run):
+    for _ in range(2):
+        assert onoma.export("run", "label-studio", overwrite=True).files[0] == Path("run.json")
+
+
+def test_the_file_takes_the_whole_name_of_the_run(run):
+    assert onoma.export(Path("run").rename("llama3.1"), "csv").files == [Path("llama3.1.csv")]
+
+
 def test_label_studio_accepts_the_tasks(run):
     interfaces = pytest.importorskip("label_studio_sdk.label_interface")
     onoma.export("run", "label-studio", "tasks.json")
@@ -127,6 +136,12 @@ def test_the_review_is_applied(run, cli):
     assert cli("export", "run", "--out", "reviewed.jsonl")[0] == 0
     last = list(read_documents([Path("reviewed.jsonl")], gold=True))[-1]
     assert (last.status, last.entities) == ("ok", (Entity(0, 4, "Inés", "PER"),))
+
+
+def test_a_review_of_other_text_is_not_left_out_in_silence(run, cli):
+    for document in (run[1], replace(run[1], text="It poured.")):
+        Review(Path("run")).decide("settle", document, Span(0, 10), [], [], settled=True)
+    assert "Left out 1 decisions of the review" in cli("export", "run", "--to", "csv")[1]
 
 
 def test_pretokenized_conll_comes_back_as_it_was():

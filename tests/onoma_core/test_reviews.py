@@ -7,7 +7,7 @@ import onoma
 from onoma_core.documents import Span
 from onoma_core.errors import InputError
 from onoma_core.runs.reviews import Mark, Review, reviewed_documents
-from tests.scripted_server import knowing
+from tests.scripted_server import Failure, knowing
 from tests.viewer_runs import marked, mentions, write_run
 
 TEXT = "Orla left Oslo. Tavish stayed."
@@ -64,6 +64,20 @@ def test_a_failed_document_is_ok_only_when_it_is_settled_throughout():
     assert next(reviewed_documents(run)).status == "partial"
     Review(run).decide("settle", failed, SECOND, [], [], settled=True)
     assert [(d.status, d.reason) for d in reviewed_documents(run)] == [("ok", None)]
+
+
+def test_settling_the_one_failed_sentence_brings_a_document_back_into_training_exports(server, remote):
+    server.script = lambda call, n: (
+        Failure(400) if "Tavish" in call.text else knowing({"Orla": "PER"})(call, n)
+    )
+    (document,) = onoma.extract([TEXT], "PER,LOC", method="vanilla", out="run", **remote)
+    settle_first(Path("run"), document)
+    assert onoma.export("run", "conll").counts == {"partial": 1}
+    review = Review(Path("run"))
+    review.undo(review.history(document)[-1])
+    review.decide("settle", document, SECOND, [Mark(16, 22, "PER")], [], settled=True)
+    assert onoma.export("run", "conll", overwrite=True).counts == {"ok": 1}
+    assert Path("run.conll").read_text().count("B-PER") == 2
 
 
 def test_a_review_survives_resuming_and_overwriting_but_holds_only_for_its_text(server, remote):
