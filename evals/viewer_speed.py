@@ -37,16 +37,19 @@ _FILTER = """async ([selector, value]) => {
   await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
   return (performance.now() - started) / 1000;
 }"""
-# Logs the time at which each selector's first match has been painted. Polling from here would add its own.
-_WATCH = """for (const selector of %s) {
-  const note = () => console.log(Date.now() / 1000, selector);
-  new MutationObserver((_, observer) => {
-    if (!document.querySelector(selector)) return;
-    observer.disconnect();
-    requestAnimationFrame(() => setTimeout(note));
-  }).observe(document, { childList: true, subtree: true });
+# Promises the time at which each selector's first match has been painted. Polling would add its own.
+_WATCH = """window.painted = {};
+for (const selector of %s) {
+  painted[selector] = new Promise((note) =>
+    new MutationObserver((_, observer) => {
+      if (!document.querySelector(selector)) return;
+      observer.disconnect();
+      requestAnimationFrame(() => setTimeout(() => note(Date.now() / 1000)));
+    }).observe(document, { childList: true, subtree: true }),
+  );
 }"""
-_WATCHED = _ROW, _TRACE, _CARD, _NEXT = "article.row", ".path", ".card", ".queue li + li[aria-current]"
+_ROW, _GOLD, _TRACE, _CARD = "article.row", ".gold mark", ".path", ".card"
+_NEXT = ".queue li + li[aria-current]"
 # Each control, with the value that turns it on and the one that turns it off. None is a click.
 _FILTERS = {
     "Search": (".search", "no such words", ""),
@@ -87,14 +90,13 @@ def _seconds_until(
     page: Page, selector: str, act: Callable[[], object], started: float | None = None
 ) -> float:
     started = started or time.time()
-    with page.expect_console_message(lambda message: message.text.endswith(selector)) as painted:
-        act()
-    return float(painted.value.text.split()[0]) - started
+    act()
+    return float(page.evaluate("(selector) => painted[selector]", selector)) - started
 
 
 def _sitting(browser: Browser, run: Path, options: list[str]) -> dict[str, float]:
     page = browser.new_page(viewport={"width": 1440, "height": 900})
-    page.add_init_script(_WATCH % json.dumps(_WATCHED))
+    page.add_init_script(_WATCH % json.dumps([_ROW, _GOLD, _TRACE, _CARD, _NEXT]))
     page.set_default_timeout(120_000)
     command = [sys.executable, "-m", "onoma", "view", str(run), "--no-browser", *options]
     started = time.time()
@@ -103,6 +105,8 @@ def _sitting(browser: Browser, run: Path, options: list[str]) -> dict[str, float
             assert server.stdout
             address = next(word for word in server.stdout.readline().split() if word.startswith("http"))
             seconds = {"Open": _seconds_until(page, _ROW, partial(page.goto, address), started)}
+            if options:
+                seconds["Gold, from the start"] = _seconds_until(page, _GOLD, lambda: None, started)
             for name, (selector, *values) in _FILTERS.items():
                 if page.query_selector(selector):
                     seconds[name] = max(page.evaluate(_FILTER, [selector, value]) for value in values)

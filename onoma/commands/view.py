@@ -28,11 +28,11 @@ def command(
     from contextlib import suppress
     from threading import Thread
 
-    from onoma.viewer.workspace import Workspace
+    from onoma.viewer.workspace import Workspace, open_gold
 
     # A large run is millions of objects that all stay, and looking for garbage among them doubles the wait.
     gc.set_threshold(200_000)
-    workspace = Workspace(run, compare, gold)
+    workspace = Workspace(run, compare, open_gold(gold) if gold else None)
     if export:
         from onoma.viewer.single_file import write_page
 

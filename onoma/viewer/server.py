@@ -36,6 +36,9 @@ class _Api:
         self._workspace = self._workspace.renewed()
         return _json(self._workspace.payload())
 
+    async def gold(self, request: Request) -> Response:
+        return _json(self._seen_by(request).gold)
+
     async def doubts(self, request: Request) -> Response:
         return _json(self._seen_by(request).traces.doubts)
 
@@ -74,6 +77,7 @@ def make_app(workspace: Workspace) -> Starlette:
     return Starlette(
         routes=[
             Route("/api/run", api.run),
+            Route("/api/gold", api.gold),
             Route("/api/doubts", api.doubts),
             Route("/api/traces", api.traces),
             Route("/api/review", api.review, methods=["POST"]),

@@ -26,6 +26,7 @@ def write_page(workspace: Workspace, out: Path, *, traces: bool) -> None:
     run = workspace.run
     data = {
         "run": workspace.payload(),
+        "gold": workspace.gold,
         "doubts": workspace.traces.doubts,
         "types": read_types(run.folder) if run.is_discovery else None,
         "documents_per_pack": _DOCUMENTS_PER_PACK,

@@ -11,7 +11,7 @@ from onoma_core.corpus import sentence_spans
 from onoma_core.documents import Document, Entity, Span, Status
 from onoma_core.errors import InputError
 from onoma_core.formats.records import read_jsonl
-from onoma_core.runs.folder import ENTITIES, partial_file, read_record
+from onoma_core.runs.folder import ENTITIES, RECORD, partial_file, read_record
 from onoma_core.settings import Settings
 
 _SENTENCE_END = regex.compile(r"[\p{Sentence_Terminal}…\r\n\u2029]")
@@ -67,6 +67,7 @@ def version_of(file: Path) -> str:
 class StoredRun:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        file_of_run(folder, RECORD)
         self.record = read_record(folder)
         file = stream_of_run(folder, ENTITIES)
         if not file.exists():

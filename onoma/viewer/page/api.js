@@ -28,6 +28,7 @@ function fromServer() {
       version = run.version;
       return run;
     },
+    gold: () => call("gold"),
     doubts: () => call("doubts"),
     traces: ({ documentNumber, start, end }, other = false) =>
       call("traces", { document: documentNumber, start, end, other }),
@@ -42,6 +43,7 @@ function fromPage(data) {
   return {
     readOnly: true,
     run: async () => data.run,
+    gold: async () => data.gold,
     doubts: async () => data.doubts,
     types: async () => data.types,
     async traces({ documentNumber, start, end }, other = false) {

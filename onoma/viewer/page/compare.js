@@ -10,7 +10,8 @@ import { gutter, rowList, statusBadge } from "./rows.js";
 
 const EFFECTS = ["better", "worse", "no different"];
 
-export function compareView({ run, why }) {
+export async function compareView({ run, why, goldRead }) {
+  await goldRead;
   const pairs = run.sentences.filter((sentence) => sentence.other).map((sentence) => paired(sentence, run));
   const [kinds, effects] = [[...CHANGES, "status"], []];
   let search = "";
@@ -96,7 +97,7 @@ function paired(sentence, run) {
   const { status, reason } = run.other.documents[sentence.documentNumber];
   const kinds = new Set([...before, ...after].map((entity) => entity.change).filter(Boolean));
   if (status !== sentence.document.status) kinds.add("status");
-  const wrong = (found) => mistakes(found, sentence.gold, run.other.scores[0].spans_only);
+  const wrong = (found) => mistakes(found, sentence.gold, run.gold.compared[0].spans_only);
   const gain = sentence.gold && wrong(before) - wrong(after);
   const effect = sentence.gold && EFFECTS[gain > 0 ? 0 : gain < 0 ? 1 : 2];
   return {
@@ -111,7 +112,7 @@ function paired(sentence, run) {
 
 function figures(run, pairs) {
   const abouts = [run.about, run.other.about];
-  const scores = run.other.scores ?? [];
+  const scores = run.gold?.compared ?? [];
   const entities = ["before", "after"].map((side) => pairs.reduce((sum, pair) => sum + pair[side].length, 0));
   const percent = (name) => scores.map(({ score }) => score[name].toFixed(1));
   const each = (field, format) => abouts.map((about) => (about[field] == null ? null : format(about[field])));

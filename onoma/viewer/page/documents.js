@@ -2,7 +2,16 @@
 
 import { fill, h } from "./dom.js";
 import { Tally, choices, scoreRange, searchBox } from "./facets.js";
-import { entityTest, filtered, noFilters, occurrences, reviewState, shownEntities } from "./filters.js";
+import {
+  entityTest,
+  errorOf,
+  filtered,
+  isOmission,
+  noFilters,
+  occurrences,
+  reviewState,
+  shownEntities,
+} from "./filters.js";
 import { count, number } from "./format.js";
 import { highlighted, withRejected } from "./highlight.js";
 import { chip } from "./labels.js";
@@ -17,14 +26,15 @@ const ERROR_MEANINGS = {
   "Contained by gold": "The span is too short",
   "Overlaps gold": "The span crosses a gold one",
   "Completely-O": "The gold has no entity there",
-  Omitted: "No prediction touches this gold entity",
+  Omitted: "No prediction matches this gold entity, and no wrong one touches it",
 };
 
 export function documentsView({ run, why }) {
   let filters = noFilters();
   const [side, bar, total] = [h("div.side"), h("div.bar"), h("span.total", { role: "status" })];
   const list = rowList(row, "No sentence passes these filters.");
-  const columns = run.gold && h("div.row.columns", h("div"), h("div", "Prediction"), h("div", "Gold"));
+  const columns = run.has_gold && h("div.row.columns", h("div"), h("div", "Prediction"), h("div", "Gold"));
+  const sheet = h(run.has_gold ? "div.sheet.paired" : "div.sheet", bar, columns, list.element);
 
   function row(sentence) {
     const isWanted = entityTest(filters);
@@ -39,10 +49,12 @@ export function documentsView({ run, why }) {
       "article.row",
       gutter(sentence, () => why.show(sentence), reviewBadge(sentence)),
       h("div.predicted", highlighted(sentence, spans, options), statusBadge(sentence)),
-      run.gold &&
+      run.has_gold &&
         h(
           "div.gold",
-          sentence.gold ? highlighted(sentence, wanted(sentence), options) : h("p.quiet", "No gold"),
+          sentence.gold
+            ? highlighted(sentence, wanted(sentence), options)
+            : h("p.quiet", run.gold || run.goldProblem ? "No gold" : "Reading the gold…"),
         ),
     );
   }
@@ -83,27 +95,27 @@ export function documentsView({ run, why }) {
     apply();
   }
 
-  const hasTrouble = run.documents.some((document) => document.status !== "ok");
-  const element = h(
-    "div.browse",
-    side,
-    h(run.gold ? "div.sheet.paired" : "div.sheet", bar, columns, list.element),
-  );
-  return { element, open, ondoubts: () => hasTrouble && (drawSide(), apply({ inPlace: true })) };
+  /** Shows what has come in since: the gold, or each sentence's own status. */
+  function refresh() {
+    drawSide();
+    apply({ inPlace: true });
+  }
+
+  return { element: h("div.browse", side, sheet), open, refresh };
 }
 
 const explained = (type) => h("span", { title: ERROR_MEANINGS[type] }, type);
 
 const judged = (sentence) =>
   sentence.predicted.map((entity) => {
-    const error = sentence.errors.find((error) => error.predicted && sameSpan(error, entity));
+    const error = errorOf(sentence, entity);
     return error ? { ...entity, kind: "wrong", note: `✕ ${error.type}` } : entity;
   });
 
 const wanted = (sentence) =>
   sentence.gold.map((entity) => {
-    const omitted = sentence.errors.some((error) => !error.predicted && sameSpan(error, entity));
-    return { ...entity, score: null, ...(omitted && { kind: "wrong", note: "✕ Omitted" }) };
+    const omitted = sentence.errors.some((error) => isOmission(error) && sameSpan(error, entity));
+    return omitted ? { ...entity, kind: "wrong", note: "✕ Omitted" } : entity;
   });
 
 function counted({ sentences, about, gold }) {

@@ -17,6 +17,11 @@ export const reviewState = (sentence) => (sentence.settled ? "settled" : sentenc
 /** Beside gold it is the agents' own output that is judged; elsewhere the review counts. */
 export const shownEntities = (sentence) => (sentence.gold ? sentence.predicted : sentence.entities);
 
+export const isOmission = (error) => error.type === "Omitted";
+
+export const errorOf = (sentence, predicted) =>
+  sentence.errors.find((error) => sameSpan(error, predicted) && !isOmission(error));
+
 const pattern = (search, flags) => new RegExp(search.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&"), flags);
 
 /** The places where the search's text occurs in a sentence. */
@@ -38,8 +43,7 @@ export function entityTest({ labels, errors, low, high }) {
     (!labels.length || labels.includes(entity.label)) &&
     entity.score >= low &&
     entity.score <= high &&
-    (!errors.length ||
-      sentence.errors.some((e) => errors.includes(e.type) && e.predicted && sameSpan(e, entity)));
+    (!errors.length || errors.includes(errorOf(sentence, entity)?.type));
 }
 
 export function filtered(sentences, filters) {
@@ -47,14 +51,14 @@ export function filtered(sentences, filters) {
   const [isFound, isWanted] = [searchTest(filters.search), entityTest(filters)];
   // An omitted entity has no score, and its label is the gold's.
   const wantsOmitted = errors.includes("Omitted") && low === 0 && high === 1;
-  const isOmission = (error) => !error.predicted && (!labels.length || labels.includes(error.gold[0].label));
+  const isWantedOmission = (error) => isOmission(error) && (!labels.length || labels.includes(error.label));
   return sentences.filter(
     (sentence) =>
       (!statuses.length || statuses.includes(sentence.status)) &&
       (!reviews.length || reviews.includes(reviewState(sentence))) &&
       (!isWanted ||
         shownEntities(sentence).some((entity) => isWanted(entity, sentence)) ||
-        (wantsOmitted && sentence.errors.some(isOmission))) &&
+        (wantsOmitted && sentence.errors.some(isWantedOmission))) &&
       isFound(sentence),
   );
 }

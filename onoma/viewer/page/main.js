@@ -23,26 +23,46 @@ function start(run) {
   const why = whyPanel(run, goTo);
   let current;
 
-  // Reading a large run's traces takes a while, so the first sentences are drawn before it starts.
-  const doubtsRead = new Promise((resume) => requestAnimationFrame(() => setTimeout(resume)))
+  // A large run's gold and traces take a while to read, so the first sentences are drawn before that starts.
+  const goldRead = new Promise((resume) => requestAnimationFrame(() => setTimeout(resume)))
+    .then(async () => {
+      if (!run.has_gold) return;
+      run.takeGold(await api.gold().catch((error) => ({ problem: error.message })));
+      drawTop();
+      current?.refresh?.();
+    })
+    .catch(report);
+  const doubtsRead = goldRead
     .then(api.doubts)
     .then((doubts) => {
       run.takeDoubts(doubts);
-      current?.ondoubts?.();
+      if (run.documents.some((document) => document.status !== "ok")) current?.refresh?.();
     })
     .catch(report);
 
+  const wantedTab = () => (makers.has(location.hash.slice(1)) ? location.hash.slice(1) : tabs[0][0]);
+
+  function drawTop() {
+    fill(document.getElementById("top"), h("h1", "Onoma"), h("nav", links), summary(run));
+    fill(
+      document.getElementById("notices"),
+      notices(run).map((notice) => h("p", `! ${notice}`)),
+    );
+  }
+
   /** `given` is what the tab should open on. */
   async function show(given) {
-    const name = makers.has(location.hash.slice(1)) ? location.hash.slice(1) : tabs[0][0];
+    const name = wantedTab();
     if (!views.has(name))
       views.set(
         name,
         makers
           .get(name)()
-          .then((make) => make({ run, why, goTo, doubtsRead })),
+          .then((make) => make({ run, why, goTo, goldRead, doubtsRead })),
       );
-    current = await views.get(name);
+    const view = await views.get(name);
+    if (name !== wantedTab()) return;
+    current = view;
     for (const link of links) link.ariaCurrent = link.hash === `#${name}` ? "page" : null;
     why.close();
     fill(main, current.element).focus();
@@ -67,11 +87,7 @@ function start(run) {
 
   for (const { name } of run.about.labels) hue(name);
   document.title = `${run.about.name} · Onoma`;
-  fill(document.getElementById("top"), h("h1", "Onoma"), h("nav", links), summary(run));
-  fill(
-    document.getElementById("notices"),
-    notices(run).map((notice) => h("p", `! ${notice}`)),
-  );
+  drawTop();
   return show();
 }
 
@@ -91,9 +107,13 @@ function summary({ about, documents, gold }) {
   );
 }
 
-function notices({ notices, review }) {
+function notices({ about, review, goldProblem }) {
   const aside = `${count(review.set_aside, "decision")} on text that this run no longer has: kept, but not applied.`;
-  return review.set_aside ? [...notices, `reviews.jsonl holds ${aside}`] : notices;
+  return [
+    !about.finished && "This run has not finished. Reload the page to see its newer documents.",
+    goldProblem,
+    review.set_aside > 0 && `reviews.jsonl holds ${aside}`,
+  ].filter(Boolean);
 }
 
 api

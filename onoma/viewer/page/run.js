@@ -36,6 +36,20 @@ export class Run {
     return touched[0] ?? all[0];
   }
 
+  /** Without `documents`, it only says what the `problem` is. */
+  takeGold({ documents, problem, ...gold }) {
+    Object.assign(this, { gold: documents && gold, goldProblem: problem });
+    documents?.forEach((wanted, number) => {
+      if (!wanted) return;
+      const sentences = this.sentencesOf(number);
+      const [entities, errors] = [shared(sentences, wanted.entities), shared(sentences, wanted.errors)];
+      sentences.forEach((sentence, index) => {
+        sentence.gold = entities[index];
+        sentence.errors = errors[index];
+      });
+    });
+  }
+
   /** Until the traces have been read, each sentence has its document's status. */
   takeDoubts(doubts) {
     const numbers = new Map(this.documents.map((document, number) => [document.id, number]));
@@ -55,7 +69,6 @@ export class Run {
   #add(document, documentNumber, cuts) {
     const text = codePoints(document.text);
     const spans = cuts?.length ? joined(cuts, document.entities) : [{ start: 0, end: text.length }];
-    const gold = this.gold?.documents[documentNumber];
     const other = this.other?.documents[documentNumber];
     const predicted = shared(spans, document.entities);
     const disputed =
@@ -64,8 +77,6 @@ export class Run {
         spans,
         document.disputed.filter((d) => d?.label),
       );
-    const wanted = gold && shared(spans, gold.entities);
-    const errors = gold && shared(spans, gold.errors.map(placed));
     const theirs = other && shared(spans, other.entities);
     this.firstSentence.push(this.sentences.length);
     spans.forEach(({ start, end }, index) =>
@@ -84,8 +95,8 @@ export class Run {
         missed: 0,
         edited: false,
         settled: false,
-        gold: gold ? wanted[index] : null,
-        errors: gold ? errors[index] : NONE,
+        gold: null,
+        errors: NONE,
         other: other ? theirs[index] : null,
       }),
     );
@@ -108,11 +119,6 @@ function unpacked({ ids, texts, counts, starts, ends, labels, scores, rare }, kn
     }
     return Object.assign({ id, text: texts[number], entities, status: "ok" }, rare[number]);
   });
-}
-
-function placed(error) {
-  const { start, end } = error.predicted ?? error.gold[0];
-  return { ...error, start, end };
 }
 
 /** Disjoint sentences, with each entity whole in one of them. */

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from onoma.viewer.server import listen, make_server
-from onoma.viewer.workspace import Workspace
+from onoma.viewer.workspace import Workspace, open_gold
 
 
 @pytest.fixture
@@ -15,8 +15,8 @@ def serve():
     """Starts the viewer on a run, and returns its address."""
     started = []
 
-    def start(run, **options):
-        server, listener = make_server(Workspace(Path(run), **options)), listen(0)
+    def start(run, compare=None, gold=None):
+        server, listener = make_server(Workspace(Path(run), compare, gold and open_gold(gold))), listen(0)
         thread = threading.Thread(target=server.run, args=([listener],))
         thread.start()
         started.append((server, thread))

@@ -84,6 +84,24 @@ def test_each_filter_narrows_the_list(page, serve):
     expect(ids).to_have_text(["b"])
 
 
+def test_the_sentences_do_not_wait_for_the_gold(page, serve):
+    held = []
+    page.route("**/api/gold*", lambda route: held.append(route))
+    with page.expect_request("**/api/gold*"):
+        page.goto(serve(write_run("run", [ONE, TWO]), gold=write_gold()))
+    page.check("input[value=LOC]")
+    expect(page.locator(".row .gold")).to_have_text(["Reading the gold…"])
+    held[0].continue_()
+    expect(page.locator(".gold mark")).to_have_text(["Tavish", "Lima"])
+    expect(page.locator(".about")).to_contain_text("F1 57.1")
+
+
+def test_an_unfinished_run_and_gold_of_other_texts_are_pointed_out(page, serve):
+    page.goto(serve(write_run("run", [FAILED], finished=False), gold=write_gold()))
+    expect(page.locator("#notices p")).to_contain_text(["has not finished", "None of its texts is in run"])
+    expect(page.locator(".row .gold")).to_have_text("No gold")
+
+
 def test_a_long_list_grows_on_scrolling_and_each_sentence_has_its_own_status(page, serve):
     long = marked(
         "long", " ".join(f"This is number {n}." for n in range(100)), status="partial", reason="some"

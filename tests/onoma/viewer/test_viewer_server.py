@@ -46,7 +46,7 @@ def test_only_the_page_itself_is_answered(serve):
         assert listener.getsockname()[0] == "127.0.0.1"
 
 
-@pytest.mark.parametrize("name", ["entities.jsonl", "traces.jsonl", "reviews.jsonl"])
+@pytest.mark.parametrize("name", ["run.json", "entities.jsonl", "traces.jsonl", "reviews.jsonl"])
 def test_a_link_out_of_the_folder_is_refused(cli, name):
     write_run("run", [DOCUMENT]), write_run("private", [DOCUMENT])
     Path("run", name).unlink(missing_ok=True)
@@ -91,7 +91,7 @@ def test_an_unfinished_run_shows_its_whole_lines(serve):
     (run / "entities.jsonl").unlink()
     shown = client(serve(run)).get("api/run").json()
     assert shown["packed"]["ids"] == ["1"]
-    assert "not finished" in shown["notices"][0]
+    assert not shown["about"]["finished"]
 
 
 @pytest.mark.parametrize(
@@ -124,6 +124,16 @@ def test_near_misses_come_from_votes_and_from_candidates(step):
     index = TraceIndex(write_run("run", [DOCUMENT], [trace_of(DOCUMENT, step)]))
     (missed,) = index.of("1", DOCUMENT.text, Span(0, 15))[0]["near_misses"]
     assert (missed.start, missed.end, missed.label, index.doubts[0].missed) == (10, 14, "LOC", 0.4)
+
+
+def test_gold_is_matched_as_score_matches_it(serve):
+    unknown = marked("2", "Tavish stayed.", status="failed")
+    respaced = marked("x", "Orla  left Oslo .", ("Orla", "per"), ("Oslo", "loc"))
+    run = write_run("run", [DOCUMENT, marked("2", unknown.text, ("Tavish", "PER"))])
+    gold = client(serve(run, gold=write_run("gold", [respaced, unknown]) / "entities.jsonl")).get("api/gold")
+    first, second = gold.json()["documents"]
+    assert (first["errors"], second) == ([{"start": 10, "end": 14, "label": "LOC", "type": "Omitted"}], None)
+    assert gold.json()["scores"]["score"]["precision"] == 100
 
 
 def test_saved_types_outlast_resuming_and_overwriting(cli, server, serve):
