@@ -7,7 +7,7 @@ from itertools import accumulate
 
 from onoma_core.documents import Document, Entity
 from onoma_core.errors import InputError
-from onoma_core.labels import spelling_key
+from onoma_core.labels import meaning_key
 
 
 def pair_documents(
@@ -45,10 +45,10 @@ def pair_documents(
 
 
 def in_spelling(documents: list[Document], labels: Collection[str]) -> list[Document]:
-    """`per` becomes the gold's `PER`, and `cell line` its `cell_line`."""
-    spelt = {spelling_key(label): label for label in sorted(labels)}
+    """`per` and `person` become the gold's `PER`, and `cell line` its `cell_line`."""
+    spelt = {meaning_key(label): label for label in sorted(labels)}
     others = {entity.label for document in documents for entity in document.entities}.difference(labels)
-    if not (renamed := {label: name for label in others if (name := spelt.get(spelling_key(label)))}):
+    if not (renamed := {label: name for label in others if (name := spelt.get(meaning_key(label)))}):
         return documents
     return [
         replace(d, entities=tuple(replace(e, label=renamed.get(e.label, e.label)) for e in d.entities))

@@ -52,8 +52,8 @@ def test_splits_have_the_published_sizes_and_pools_share_nothing_with_them(bench
         assert {bare(document.text) for document in held_out}.isdisjoint(map(bare, pool))
 
 
-# Four of GENTLE's spaces are inside a token.
-@pytest.mark.parametrize(("name", "tokens", "mentions"), [("gum", 23991, 6773), ("gentle", 17801 + 4, 5681)])
+# Two of GENTLE's spaces are inside a token.
+@pytest.mark.parametrize(("name", "tokens", "mentions"), [("gum", 23991, 6773), ("gentle", 17801 + 2, 5681)])
 def test_bracketed_corpora_keep_every_token_and_mention(benchmark_data, name, tokens, mentions):
     dataset = load_dataset(name)
     test = dataset.split("test")
@@ -90,7 +90,7 @@ def test_sample_is_seeded_and_takes_all_when_there_are_too_few():
 def test_mistakes_name_the_fix(tmp_path, monkeypatch):
     monkeypatch.setenv("ONOMA_DATA", str(tmp_path))
     for attempt, message in [
-        (lambda: load_dataset("genie"), "Choose from genia"),
+        (lambda: load_dataset("genie"), "one of genia"),
         (lambda: load_dataset("ontonotes"), "licensed.*Give the path"),
         (lambda: load_dataset("i2b2", tmp_path / "absent"), "not a folder"),
         (lambda: load_dataset("i2b2", tmp_path).split("test"), "Add a file or folder named test"),
