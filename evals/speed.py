@@ -83,23 +83,14 @@ def under_load(bench: Bench) -> None:
         print_row(name, run.seconds, *rates, round(run.megabytes))
 
 
-def at_scale(bench: Bench) -> None:
-    print_header(
-        "Ten times the input", ["Input", "Answers", "Sentences", "CPU, s", "CPU a sentence, ms", "MB"]
-    )
+def at_scale(bench: Bench, title: str, write: Callable[[int], Path], small: int) -> None:
+    print_header(title, ["Sentences", "Input, MB", "CPU, s", "CPU a sentence, ms", "Peak MB"])
     bench.server.reset(0)
-
-    def row(name: str, file: Path, count: int, place: Path, *options: str) -> None:
-        run = _checked(bench, file, count, place, "--overwrite", *options)
-        answers = "cached" if options else "at once"
-        print_row(name, answers, count, run.cpu_seconds, 1000 * run.cpu_seconds / count, round(run.megabytes))
-
-    for count in (10_000, 100_000):
-        place = bench.fresh()
-        row("A record a sentence", bench.records(count), count, place)
-    for count in (7_500, 75_000):
-        file = bench.document(count)
-        row(f"One document of {file.stat().st_size / 1e6:.0f} MB", file, count, place, "--offline")
+    for count in (small, 10 * small):
+        file = write(count)
+        run = _checked(bench, file, count, bench.fresh())
+        cpu = run.cpu_seconds, 1000 * run.cpu_seconds / count
+        print_row(count, file.stat().st_size / 1e6, *cpu, round(run.megabytes))
 
 
 def start_up() -> None:
@@ -109,7 +100,7 @@ def start_up() -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("parts", nargs="*", help="any of start, peer, load, scale, commands (default: all)")
+    parser.add_argument("parts", nargs="*", help="start, peer, load, corpus, document, commands")
     parser.add_argument("--langextract", metavar="PYTHON")
     parser.add_argument("--repeats", type=int, default=3, help="of each side of the comparison")
     given = parser.parse_args()
@@ -119,7 +110,8 @@ def main() -> None:
             "start": start_up,
             "peer": partial(against_langextract, bench, given.langextract, given.repeats),
             "load": partial(under_load, bench),
-            "scale": partial(at_scale, bench),
+            "corpus": partial(at_scale, bench, "A record a sentence", bench.records, 10_000),
+            "document": partial(at_scale, bench, "One document", bench.document, 7_500),
             "commands": partial(time_commands, bench),
         }
         chosen = given.parts or [name for name in parts if name != "peer" or given.langextract]
