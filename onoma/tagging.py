@@ -133,6 +133,7 @@ class Tagger:
     def _identity(self) -> dict[str, Any]:
         """All but the input that decides a run's results."""
         tagger, model = self._tagger, self._choice.model
+        settings: dict[str, Any]
         if isinstance(tagger, TokenTagger):
             labels, name = list(map(Label, self.labels)), model_identity(tagger.name)
             settings = {"min_score": tagger.min_score, "int8": tagger.int8}

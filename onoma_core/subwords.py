@@ -22,7 +22,7 @@ class Subwords(NamedTuple):
 
     ids: list[int]
     spans: list[Span]
-    word_ids: list[int]
+    word_ids: list[int | None]
 
 
 class SubwordSplitter:

@@ -3,7 +3,7 @@
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from statistics import fmean
+from statistics import fmean, median
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +16,7 @@ from onoma_core.tagger.windows import windows
 
 _BATCHES_SORTED_TOGETHER = 50
 # An entity with 4 of 5 votes is right half as often as one with all five.
-_SHARPNESS = 3
+_POWER_OF_VOTES = 3
 
 
 class Example(NamedTuple):
@@ -32,10 +32,12 @@ def weighed(lessons: Sequence[Lesson]) -> list[Lesson]:
 
     The mean weight is 1, as for any other word, so that a teacher's low scores do not teach silence.
     """
-    powers = [entity.score**_SHARPNESS for lesson in lessons for entity in lesson.entities]
-    mean = fmean(powers) or 1
+    scores = [entity.score for lesson in lessons for entity in lesson.entities]
+    # Shares of votes are mostly 1. Other scores are probabilities, and a power would silence whole labels.
+    power = _POWER_OF_VOTES if median(scores) == 1 else 1
+    mean = fmean(score**power for score in scores) or 1
     return [
-        replace(lesson, entities=tuple(replace(e, score=e.score**_SHARPNESS / mean) for e in lesson.entities))
+        replace(lesson, entities=tuple(replace(e, score=e.score**power / mean) for e in lesson.entities))
         for lesson in lessons
     ]
 

@@ -20,7 +20,12 @@ from onnx.helper import make_node
 # On CPUs without VNNI, products with larger weights overflow.
 _LARGEST_WEIGHT = 63
 _LARGEST_INPUT = 127
-_CONSTANTS = {"zero": np.uint8(128), "step": np.float32(1 / _LARGEST_INPUT), "least": np.float32(1e-9)}
+_LEAST_SCALE = 1e-9
+_CONSTANTS = {
+    "zero": np.uint8(128),
+    "step": np.float32(1 / _LARGEST_INPUT),
+    "least": np.float32(_LEAST_SCALE),
+}
 
 
 class _Logits(torch.nn.Module):
@@ -120,7 +125,7 @@ def _quantize(graph: onnx.GraphProto) -> None:
 def _round_weights(tensor: onnx.TensorProto) -> onnx.TensorProto:
     """Rounds a matrix in place, and returns the scale of each column."""
     name, weights = tensor.name, numpy_helper.to_array(tensor)
-    scales = np.maximum(np.abs(weights).max(axis=0), _CONSTANTS["least"]) / _LARGEST_WEIGHT
+    scales = np.maximum(np.abs(weights).max(axis=0), _LEAST_SCALE) / _LARGEST_WEIGHT
     tensor.CopyFrom(numpy_helper.from_array(np.round(weights / scales).astype(np.int8), name))
     return numpy_helper.from_array(scales / _LARGEST_INPUT, f"{name}/scales")
 

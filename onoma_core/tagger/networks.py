@@ -54,15 +54,18 @@ class Int8Network:
 
     def __init__(self, file: Path, reader: SubwordSplitter, tags: list[str]) -> None:
         import onnxruntime
+        from joblib import cpu_count
 
         self.reader, self.tags = reader, tags
+        # Ray gives a worker its share of a node by this variable.
+        self._threads = int(os.environ.get("OMP_NUM_THREADS") or cpu_count())
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         self._session = onnxruntime.InferenceSession(file, options, ["CPUExecutionProvider"])
 
     def chances(self, rows: Rows) -> Iterator[tuple[int, np.ndarray]]:
         batches = list(_unpadded_batches(rows))
-        with ThreadPoolExecutor(_cores()) as pool:
+        with ThreadPoolExecutor(self._threads) as pool:
             results = pool.map(self._run, ([rows[index] for index in batch] for batch in batches))
             for batch, chances in zip(batches, results, strict=True):
                 yield from zip(batch, chances, strict=True)
@@ -81,9 +84,3 @@ def _unpadded_batches(rows: Rows) -> Iterator[list[int]]:
     for length, group in groupby(longest_first, key=lambda index: len(rows[index])):
         indices, size = list(group), max(1, _INT8_BATCH_TOKENS // length)
         yield from (indices[start : start + size] for start in range(0, len(indices), size))
-
-
-def _cores() -> int:
-    from joblib import cpu_count
-
-    return int(os.environ.get("OMP_NUM_THREADS") or cpu_count())

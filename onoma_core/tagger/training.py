@@ -95,7 +95,7 @@ def train(
 
 def _freeze_lower_layers(model: Any, share: float) -> None:
     encoder = model.base_model
-    stack = next((module for module in encoder.modules() if isinstance(module, torch.nn.ModuleList)), [])
+    stack: Any = next((module for module in encoder.modules() if isinstance(module, torch.nn.ModuleList)), [])
     for part in [encoder.embeddings, *stack[: int(share * len(stack))]] if share else []:
         part.requires_grad_(False)
         # Drawing dropout's random numbers is slow on a CPU.

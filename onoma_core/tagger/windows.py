@@ -56,7 +56,7 @@ def windows(text: str, reader: SubwordSplitter) -> list[Window]:
     return result
 
 
-def _words_by_first_subword(text: str, spans: list[Span], word_ids: list[int]) -> dict[int, Span]:
+def _words_by_first_subword(text: str, spans: list[Span], word_ids: list[int | None]) -> dict[int, Span]:
     words: dict[int, Span] = {}
     first = -1
     for index, (start, end) in enumerate(spans):

@@ -41,6 +41,8 @@ def test_votes_shift_weight_between_entities_and_not_away_from_them():
     first, second = (entity.score for entity in weighed([Lesson("a", (sure, unsure))])[0].entities)
     assert first > 1 > second
     assert first + second == pytest.approx(2)
+    votes = weighed([Lesson("a", (replace(sure, score=1),) * 2 + (sure,))])[0].entities
+    assert (first / second, votes[0].score / votes[2].score) == pytest.approx((1.25, 8))
 
 
 def test_a_find_in_a_disputed_span_is_neither_right_nor_wrong():
