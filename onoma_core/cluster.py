@@ -4,6 +4,7 @@ import logging
 import os
 import pickle
 import socket
+import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import ExitStack
 from functools import lru_cache, partial
@@ -87,16 +88,18 @@ class Cluster:
         try:
             dataset = data.from_arrow_refs(tables)
             _in_order_and_quiet(dataset.context)
-            # Tasks, as an actor's batches would wait for good if its node died and the others were full.
-            mapped = dataset.map_batches(
-                partial(_work, self._ray.put(start)),
-                batch_size=None,
-                batch_format="pyarrow",
-                compute=data.TaskPoolStrategy(size=self.workers),
-                max_retries=_RETRIES,
-                max_calls=0,
-                **self._share,
-            )
+            # Ray deprecates max_retries here, but without it would try a fatal batch for ever.
+            with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+                # Tasks, as an actor's batches would wait for good if its node died and the others were full.
+                mapped = dataset.map_batches(
+                    partial(_work, self._ray.put(start)),
+                    batch_size=None,
+                    batch_format="pyarrow",
+                    compute=data.TaskPoolStrategy(size=self.workers),
+                    max_retries=_RETRIES,
+                    max_calls=0,
+                    **self._share,
+                )
             # Unlike iter_batches, this starts no thread that would go on after an interrupt.
             blocks = (block for bundle in mapped.iter_internal_ref_bundles() for block in bundle.block_refs)
             for table in map(self._ray.get, blocks):
