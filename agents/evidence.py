@@ -134,7 +134,7 @@ class Profile:
         listed = np.array([[name == c.listed for name in self.labels.names] for c in sentence.candidates])
         return Evidence(
             self._label_evidence(sentence) | {"listed": listed},
-            self._span_evidence(sentence) | {"listed": listed.any(axis=1)},
+            self._span_evidence(sentence) | {"listed": listed.max(axis=1)},
         )
 
     def _label_evidence(self, sentence: Sentence) -> Values:

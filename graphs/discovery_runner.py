@@ -96,7 +96,8 @@ async def run_discovery(
 
         types = state["types"][: min(len(known) + (settings.clusters or _MOST_NEW_TYPES), MAX_LABELS)]
         if types:
-            writer.add_labels(labels_as_yaml([found.as_entry() for found in types]))
+            rules = {r.label: {"titles": list(r.titles), "detected": r.detected} for r in known.title_rules}
+            writer.add_labels(labels_as_yaml([t.as_entry() | rules.get(t.name, {}) for t in types]))
         _draw_pictures(writer.folder, state, settings.seed)
         sampled = sum(text in asked for text in state["texts"])
         record = {"sampled_sentences": sampled, "types": len(state["types"])}

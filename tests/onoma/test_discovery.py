@@ -61,6 +61,12 @@ def test_known_labels_are_kept_and_only_the_rest_is_new(remote):
     assert list(load_labels(found.labels_file))[:2] == known
 
 
+def test_a_known_label_keeps_its_rule_about_titles(remote):
+    known = {"doctor": {"titles": ["Dr."]}}
+    found = onoma.discover(TEXTS, known, method="uniner-open", **remote)
+    assert [rule.titles for rule in load_labels(found.labels_file).title_rules] == [("Dr.",)]
+
+
 @pytest.mark.parametrize("method", ["owner", "owner-views"])
 def test_owner_needs_no_llm(server, remote, method):
     found = onoma.discover(TEXTS, method=method, clusters=2, **remote)
