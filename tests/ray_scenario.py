@@ -117,3 +117,4 @@ def main():
 
 if __name__ == "__main__":
     main()
+    os._exit(0)  # Ray's own teardown can hang after a node was killed. The namespace ends its processes.
