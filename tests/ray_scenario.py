@@ -65,7 +65,9 @@ class Witness:
             with self.lock:
                 self.in_flight[node] += 1
                 self.served[node] += 1
-                self.most |= self.in_flight
+                # Afterwards, the first node may take the dead one's share as well.
+                if self.served["second"] < 9:
+                    self.most |= self.in_flight
                 doomed = node == "second" and self.served[node] == 9
                 if {"first", "second"} <= self.served.keys():
                     self.both_started.set()
