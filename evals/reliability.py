@@ -7,10 +7,10 @@ import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from evals.datasets import load_dataset
+from evals.gold import gold_of_run
 from onoma_core.documents import Document
 from onoma_core.formats.inputs import read_documents
-from onoma_core.runs.folder import ENTITIES, read_record
+from onoma_core.runs.folder import ENTITIES
 
 _BANDS = 5
 
@@ -29,9 +29,8 @@ def reliability(pairs: Sequence[tuple[Document, Document]]) -> Iterator[tuple[in
 
 
 def _with_gold(run: Path) -> list[tuple[Document, Document]]:
-    about = read_record(run)["dataset"]
-    gold = {document.id: document for document in load_dataset(about["name"]).split(about["split"])}
-    return [(document, gold[document.id]) for document in read_documents([run / ENTITIES], gold=True)]
+    gold = gold_of_run(run) or sys.exit(f"{run} is not a finished run of `onoma eval`.")
+    return list(zip(read_documents([run / ENTITIES], gold=True), gold, strict=True))
 
 
 if __name__ == "__main__":

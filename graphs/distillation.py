@@ -3,7 +3,6 @@
 import operator
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
-from hashlib import sha256
 from pathlib import Path
 from typing import Annotated, Any, TypedDict
 
@@ -14,7 +13,7 @@ from langsmith import tracing_context
 from onoma_core.errors import InputError
 from onoma_core.labels import Label
 from onoma_core.llm.cache import digest
-from onoma_core.runs.folder import ENTITIES, RunWriter, read_record, write_json
+from onoma_core.runs.folder import ENTITIES, RunWriter, is_edited, read_record, write_json
 from onoma_core.runs.reviews import Review
 from onoma_core.tagger.bio import labels_of
 from onoma_core.tagger.lessons import Lesson, agreement, in_passages
@@ -110,8 +109,7 @@ def _is_corrected(folder: Path) -> bool:
     file = folder / ENTITIES
     if not file.exists():
         return False
-    edited = sha256(file.read_bytes()).hexdigest() != read_record(folder).get("sha256", {}).get(ENTITIES)
-    return edited or bool(Review(folder).decisions)
+    return is_edited(file, read_record(folder)) or bool(Review(folder).decisions)
 
 
 def strategy_a(state: State, runtime: Runtime[Study]) -> State:

@@ -26,7 +26,7 @@ def run_identity(method: str, corpus: Survey, labels: LabelSet, settings: Settin
     """All but the backend that decides a run's results."""
     return {
         "method": method,
-        "input": {"documents": corpus.documents, "sentences": corpus.sentences, "sha256": corpus.sha256},
+        "input": corpus.identity,
         "labels": [asdict(label) for label in labels],
         "settings": settings.model_dump(exclude_defaults=True),
     }

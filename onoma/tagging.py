@@ -106,8 +106,7 @@ class Tagger:
         corpus = survey(source(), settings, 0)
         if triggers is not None and not corpus.documents:
             raise InputError("No text holds a trigger word. Check the list, whose letter case counts.")
-        size = {"documents": corpus.documents, "sentences": corpus.sentences, "sha256": corpus.sha256}
-        identity = {"method": "tag", "input": size, **self._identity}
+        identity = {"method": "tag", "input": corpus.identity, **self._identity}
         folder = Path(out) if out else DEFAULT_RUNS / f"tag-{digest(identity)[:8]}"
         with ExitStack() as stack:
             cluster = stack.enter_context(Cluster(ray)) if ray else None

@@ -28,6 +28,11 @@ class Survey:
     sample: list[str]
     sampled: bool
 
+    @property
+    def identity(self) -> dict[str, int | str]:
+        """What a run folder records of its input."""
+        return {"documents": self.documents, "sentences": self.sentences, "sha256": self.sha256}
+
 
 def sentence_spans(text: str, settings: Settings) -> list[Span]:
     """The pieces of a document that a model sees. One without a letter or digit can hold no entity."""

@@ -116,7 +116,7 @@ class RunWriter:
             raise InputError(f"{self.folder} holds a run that differs in its {' and '.join(changed)}. {fix}")
         for name in self._results:
             file = self.folder / name
-            if file.exists() and _sha256(file) != earlier.get("sha256", {}).get(name):
+            if is_edited(file, earlier):
                 raise InputError(f"{file} has been edited, or is not from this run. {fix}")
 
     def _whole_documents(self) -> int:
@@ -161,6 +161,11 @@ class RunWriter:
             (self.folder / name).unlink(missing_ok=True)
         for name in (FITTED, RECORD, *written):
             partial_file(self.folder / name).replace(self.folder / name)
+
+
+def is_edited(file: Path, record: dict[str, Any]) -> bool:
+    """Whether a result differs from what the run with this record wrote."""
+    return file.exists() and _sha256(file) != record.get("sha256", {}).get(file.name)
 
 
 def _sha256(file: Path) -> str:
