@@ -5,12 +5,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from agents.annotation import Outcome, annotate
+from agents.annotation import Outcome, annotate_after_examples
 from agents.span_search import SpanSearch, UnansweredError
 from agents.workbench import Step, Workbench
 from onoma_core.documents import Entity, Span
 from prompts.entities import annotation_chat, entity_table
-from prompts.shown import with_shown
 
 LIKELY_SPAN = 0.04
 
@@ -45,9 +44,9 @@ class Proposal:
 
 async def propose(bench: Workbench, text: str, detected: Sequence[Entity]) -> Proposal:
     chat = annotation_chat(text, bench.labels, bench.style, nested=bench.settings.nested, judged=True)
-    chat = with_shown(chat, bench.settings.examples, bench.labels, bench.style)
     # Here the model must label all that it writes down: rejecting a span is the judge's job.
-    annotation = await annotate(bench, "self-annotator", text, chat, 1, entity_table(text, bench.labels))
+    table = entity_table(text, bench.labels)
+    annotation, chat = await annotate_after_examples(bench, "self-annotator", text, chat, 1, table)
     if annotation.outcome.status == "failed":
         return Proposal(text, annotation.outcome, [annotation.step])
     answered = {entity.span: entity.label for entity in annotation.outcome.entities}

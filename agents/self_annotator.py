@@ -2,20 +2,19 @@
 
 from statistics import fmean
 
-from agents.annotation import Annotation, annotate
+from agents.annotation import Annotation, annotate, annotate_after_examples
 from agents.workbench import Workbench
 from onoma_core.documents import Mention
 from onoma_core.grounding import without_overlaps
 from onoma_core.settings import Settings
 from prompts.cmas import Demonstration
 from prompts.entities import annotation_chat
-from prompts.shown import with_shown
 
 
 async def self_annotate(bench: Workbench, text: str, samples: int, *, few_shot: bool = True) -> Annotation:
     chat = annotation_chat(text, bench.labels, bench.style, nested=bench.settings.nested)
     if few_shot:
-        chat = with_shown(chat, bench.settings.examples, bench.labels, bench.style)
+        return (await annotate_after_examples(bench, "self-annotator", text, chat, samples))[0]
     return await annotate(bench, "self-annotator", text, chat, samples)
 
 

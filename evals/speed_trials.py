@@ -16,7 +16,7 @@ ONOMA = (sys.executable, "-m", "onoma")
 LABELS = ",".join(NAMES)
 _TIMED_CALL = """
 import json, pathlib, sys, time
-import aiohttp, openai
+import aiohttp
 from onoma import extract
 started = time.perf_counter()
 found = extract(pathlib.Path(sys.argv[1]), sys.argv[2], **json.loads(sys.argv[3]))

@@ -8,8 +8,9 @@ from typing import Any
 
 from agents.annotation import Outcome
 from agents.workbench import Workbench
+from graphs.assembly import Assembly
 from graphs.discovery import DiscoveryMethod, DiscoveryState
-from graphs.method import Context, assemble, sentence_trace
+from graphs.method import Context, sentence_trace
 from graphs.registry import DISCOVERY_METHODS, load_method
 from graphs.session import Session, run_identity
 from onoma_core.corpus import Source, sentence_spans, survey
@@ -82,12 +83,12 @@ async def run_discovery(
         results = zip(state["texts"], state["outcomes"], state["steps"], strict=True)
         documents = []
         for document, spans in units:
-            own = list(zip(spans, islice(results, len(spans)), strict=True))
-            for number, (span, result) in enumerate(own, 1):
-                place = {"id": document.id, "stage": "discover", "sentence": number, **span._asdict()}
-                writer.add_trace(place | sentence_trace(*result))
-            outcomes = [(span, outcome) for span, (_, outcome, _) in own]
-            documents.append(assemble(document, outcomes, nested=settings.nested, given=settings.given_spans))
+            assembly = Assembly(nested=settings.nested, given=settings.given_spans)
+            for span, (text, outcome, steps) in zip(spans, islice(results, len(spans)), strict=True):
+                assembly.add([(span, outcome)])
+                place = {"id": document.id, "stage": "discover", "sentence": assembly.sentences}
+                writer.add_trace(place | span._asdict() | sentence_trace(text, outcome, steps))
+            documents.append(assembly.result(document))
             writer.add_document(documents[-1])
         for label, step in state.get("type_steps", {}).items():
             writer.add_trace(

@@ -1,8 +1,8 @@
 """What a method is: a graph that is fitted once on a sample, and a graph that runs per sentence."""
 
 import operator
-from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import Annotated, Any, TypedDict
 
 from langgraph.graph import START, StateGraph
@@ -12,11 +12,10 @@ from agents.annotation import Outcome
 from agents.parser import load_parser
 from agents.workbench import Step, Workbench
 from graphs.estimates import Plan
-from onoma_core.documents import Document, Span, Status
 from onoma_core.errors import InputError
 from onoma_core.examples import check_examples
 from onoma_core.labels import LabelSet
-from onoma_core.sentences import merge_windows
+from onoma_core.llm.cache import fields_of
 from onoma_core.settings import Settings
 
 
@@ -78,28 +77,5 @@ def chain(state: type, *nodes: Any) -> Any:
 
 
 def sentence_trace(text: str, outcome: Outcome, steps: list[Step]) -> dict[str, Any]:
-    return {"text": text, **asdict(outcome), "steps": steps}
-
-
-def assemble(
-    document: Document, outcomes: Sequence[tuple[Span, Outcome]], *, nested: bool, given: bool = False
-) -> Document:
-    """A document's result from those of its sentences. Spans that were `given` stay even if they cross."""
-    if given:
-        entities = [
-            replace(entity, start=entity.start + span.start, end=entity.end + span.start)
-            for span, outcome in outcomes
-            for entity in outcome.entities
-        ]
-    else:
-        entities = merge_windows([(span, outcome.entities) for span, outcome in outcomes], nested=nested)
-    result = Document(document.id, document.text, tuple(entities), meta=document.meta)
-    troubled = [(n, outcome) for n, (_, outcome) in enumerate(outcomes, 1) if outcome.status != "ok"]
-    if not troubled:
-        return result
-    number, first = troubled[0]
-    reason = first.reason
-    if len(outcomes) > 1:
-        reason = f"{len(troubled)} of {len(outcomes)} sentences are not ok; sentence {number}: {reason}"
-    status: Status = "failed" if all(outcome.status == "failed" for _, outcome in outcomes) else "partial"
-    return replace(result, status=status, reason=reason)
+    entities = list(map(fields_of, outcome.entities))
+    return {"text": text, **fields_of(outcome), "entities": entities, "steps": steps}

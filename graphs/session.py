@@ -11,7 +11,7 @@ from langchain_core.runnables.config import var_child_runnable_config
 from langsmith import tracing_context
 
 from onoma_core.corpus import Survey
-from onoma_core.errors import InputError
+from onoma_core.errors import InputError, StorageError
 from onoma_core.labels import LabelSet
 from onoma_core.llm.budget import Limits
 from onoma_core.llm.cache import Cache, digest
@@ -88,4 +88,8 @@ class Session:
                     await asyncio.sleep(0.1)
             cache.on_use = writer.add_cache_key
             async with aclosing(self.gateway(cache)) as gateway:
-                yield gateway, writer
+                try:
+                    yield gateway, writer
+                except (StorageError, OSError):
+                    await gateway.land()
+                    raise

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 from agents.annotation import Outcome
 from agents.workbench import Step, Workbench
-from graphs.method import Context, FitState, Method, assemble, sentence_trace
+from graphs.assembly import Assembly
+from graphs.method import Context, FitState, Method, sentence_trace
 from onoma_core.concurrency import map_in_order
 from onoma_core.corpus import Survey, sentence_spans
 from onoma_core.documents import Document, Span
@@ -102,18 +103,16 @@ async def collect(
     readings: Readings,
     settings: Settings,
     on_document: Callable[[Document], object],
-    on_trace: Callable[[dict[str, Any]], object] | None = None,
+    on_trace: Callable[[dict[str, Any]], object] = lambda trace: None,
 ) -> None:
-    outcomes: list[tuple[Span, Outcome]] = []
+    assembly = Assembly(nested=settings.nested)
     async with aclosing(readings):
         async for piece, parts in readings:
-            for part in parts:
-                span = part.moved(piece.span.start if piece.span else 0).span
-                outcomes.append((span, part.outcome))
-                if on_trace:
-                    place = {"id": piece.document.id, "stage": "extract", "sentence": len(outcomes)}
-                    text = piece.document.text[span.start : span.end]
-                    on_trace(place | span._asdict() | sentence_trace(text, part.outcome, part.steps))
+            placed = [part.moved(piece.span.start if piece.span else 0) for part in parts]
+            for number, (span, outcome, steps) in enumerate(placed, assembly.sentences + 1):
+                place = {"id": piece.document.id, "stage": "extract", "sentence": number, **span._asdict()}
+                on_trace(place | sentence_trace(piece.document.text[span.start : span.end], outcome, steps))
+            assembly.add([(part.span, part.outcome) for part in placed])
             if piece.is_last:
-                document, outcomes = assemble(piece.document, outcomes, nested=settings.nested), []
+                document, assembly = assembly.result(piece.document), Assembly(nested=settings.nested)
                 on_document(document)

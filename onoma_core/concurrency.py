@@ -25,7 +25,7 @@ async def gather_or_cancel(work: Iterable[Awaitable[Result]]) -> list[Result]:
     try:
         return await asyncio.gather(*tasks)
     finally:
-        await _cancel(tasks)
+        await cancel(tasks)
 
 
 async def map_in_order(
@@ -59,10 +59,10 @@ async def map_in_order(
         while waiting:
             yield await next_result()
     finally:
-        await _cancel(waiting)
+        await cancel(waiting)
 
 
-async def _cancel(tasks: Iterable[asyncio.Future[Any]]) -> None:
+async def cancel(tasks: Iterable[asyncio.Future[Any]]) -> None:
     await asyncio.gather(*(task for task in tasks if task.cancel()), return_exceptions=True)
 
 

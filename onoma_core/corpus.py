@@ -38,7 +38,18 @@ def sentence_spans(text: str, settings: Settings) -> list[Span]:
     """The pieces of a document that a model sees. One without a letter or digit can hold no entity."""
     whole = not settings.split and len(text) <= 4 * settings.max_chars
     spans = [Span(0, len(text))] if whole else split_sentences(text, settings.max_chars)
-    return [span for span in spans if any(map(str.isalnum, text[span.start : span.end]))]
+    spans = [span for span in spans if any(map(str.isalnum, text[span.start : span.end]))]
+    return _joined(spans, settings.max_chars) if settings.join else spans
+
+
+def _joined(spans: Iterable[Span], max_chars: int) -> list[Span]:
+    joined: list[Span] = []
+    for span in spans:
+        if joined and span.end - joined[-1].start <= max_chars:
+            joined[-1] = Span(joined[-1].start, span.end)
+        else:
+            joined.append(span)
+    return joined
 
 
 def survey(documents: Iterable[Document], settings: Settings, sample_size: int) -> Survey:

@@ -41,6 +41,9 @@ class Entity:
     def span(self) -> Span:
         return Span(self.start, self.end)
 
+    def moved(self, offset: int) -> "Entity":
+        return Entity(self.start + offset, self.end + offset, self.text, self.label, self.score)
+
 
 @dataclass(frozen=True, slots=True)
 class Document:

@@ -57,13 +57,7 @@ def _overlapping_runs(windows: Sequence[Window]) -> Iterator[list[Window]]:
 
 
 def _merged(windows: Sequence[Window], *, nested: bool) -> list[Entity]:
-    placed = [
-        (
-            window,
-            [Entity(e.start + window.start, e.end + window.start, e.text, e.label, e.score) for e in found],
-        )
-        for window, found in windows
-    ]
+    placed = [(window, [entity.moved(window.start) for entity in found]) for window, found in windows]
     whole = [
         entity
         for index, (window, entities) in enumerate(placed)

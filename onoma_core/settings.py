@@ -25,6 +25,7 @@ class Settings(BaseModel):
     nested: bool = False
     split: bool = True
     max_chars: int = Field(600, ge=20, le=4000)
+    join: bool = False
     samples: int = Field(5, ge=1, le=MOST_SAMPLES)
     temperature: float = Field(0.7, ge=0, le=2)
 

@@ -124,7 +124,9 @@ class StoredRun:
     def _cuts(self) -> dict[int, list[Span]]:
         """The sentences of each document that may have several, as the agents saw them."""
         stored = self.record.get("all_settings") or {}
-        settings = Settings(**{name: stored[name] for name in ("split", "max_chars") if name in stored})
+        settings = Settings(
+            **{name: stored[name] for name in ("split", "max_chars", "join") if name in stored}
+        )
         longest, has_an_end = settings.max_chars, _SENTENCE_END.search
         return {
             number: sentence_spans(text, settings)

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from typing import Any, get_args
 
 import regex
@@ -11,6 +12,7 @@ from onoma_core.errors import InputError
 from onoma_core.formats.limits import MAX_CHARACTERS, check_nesting, too_long
 
 OWN_FIELDS = ("id", "text", "status", "reason", "entities")
+_ENTITIES_AT_ONCE = 1000
 _SURROGATE = regex.compile(r"\p{Cs}")
 # Other programs take the first three for line ends, and UTF-8 cannot hold a surrogate.
 _UNSAFE_IN_A_LINE = regex.compile(r"[\x85\u2028\u2029\p{Cs}]")
@@ -21,11 +23,29 @@ def to_record(document: Document) -> dict[str, Any]:
     record: dict[str, Any] = {"id": document.id, "text": document.text, "status": document.status}
     if document.reason is not None:
         record["reason"] = document.reason
-    record["entities"] = [
-        {"start": e.start, "end": e.end, "text": e.text, "label": e.label, "score": e.score}
-        for e in document.entities
-    ]
+    record["entities"] = _entity_records(document.entities)
     return record | {key: value for key, value in document.meta.items() if key not in OWN_FIELDS}
+
+
+def _entity_records(entities: Iterable[Entity]) -> list[dict[str, Any]]:
+    return [
+        {"start": e.start, "end": e.end, "text": e.text, "label": e.label, "score": e.score} for e in entities
+    ]
+
+
+def record_line(document: Document) -> Iterator[str]:
+    """The document's line of JSONL. A long one comes in pieces, as its record takes many times its size."""
+    entities = document.entities
+    if len(entities) <= _ENTITIES_AT_ONCE:
+        yield json_line(to_record(document))
+        return
+    # The quotes of a text are escaped, and other fields come later, so this finds the record's own key.
+    before, key, after = json_line(to_record(replace(document, entities=()))).partition('"entities": [')
+    yield from (before, key)
+    for start in range(0, len(entities), _ENTITIES_AT_ONCE):
+        items = json_line(_entity_records(entities[start : start + _ENTITIES_AT_ONCE]))[1:-2]
+        yield f", {items}" if start else items
+    yield after
 
 
 def from_record(record: object, place: str, default_id: str, *, gold: bool) -> Document:

@@ -18,6 +18,8 @@ from onoma_core.errors import CacheMissError, InputError, StorageError
 FORMAT = 1
 # diskcache would let SQLite keep 96 MB of a growing file, which the system caches anyway.
 _SMALL_BUFFERS = {"sqlite_cache_size": 1024, "sqlite_mmap_size": 0}
+# Room for the answers in flight when the disk fills up.
+_RESERVE, _RESERVE_BYTES = "reserve", 4 * 2**20
 
 
 def default_cache_folder() -> Path:
@@ -74,6 +76,16 @@ class Cache:
     def __exit__(self, *_: object) -> None:
         self._store.close()
 
+    def keep_reserve(self) -> None:
+        """Sets space aside, which the first write that fails gives up."""
+        if not (reserve := self.folder / _RESERVE).exists():
+            with self._explained():
+                try:
+                    reserve.write_bytes(os.urandom(_RESERVE_BYTES))  # Zeros may take no space.
+                except OSError:
+                    reserve.unlink(missing_ok=True)
+                    raise
+
     def get(self, key: str) -> Any:
         """The stored value, or None. A damaged entry counts as missing."""
         value = self._read(key)
@@ -111,6 +123,15 @@ class Cache:
                 raise
 
     def _merge(self, entries: Mapping[str, Any], stays: Callable[[Any, Any], bool]) -> dict[str, Any]:
+        try:
+            return self._write(entries, stays)
+        except StorageError:
+            # The run stops, but what has been paid for goes into the reserve's space.
+            (self.folder / _RESERVE).unlink(missing_ok=True)
+            self._write(entries, stays)
+            raise
+
+    def _write(self, entries: Mapping[str, Any], stays: Callable[[Any, Any], bool]) -> dict[str, Any]:
         with self._explained(), self._store.transact():
             held = {key: value for key in entries if stays(value := self._read(key), entries[key])}
             for key in entries.keys() - held.keys():
@@ -121,7 +142,7 @@ class Cache:
     def _explained(self) -> Iterator[None]:
         try:
             yield
-        except (sqlite3.OperationalError, diskcache.Timeout) as error:
+        except (sqlite3.OperationalError, diskcache.Timeout, OSError) as error:
             # diskcache hides the cause behind a failed rollback, or a Timeout with no text.
             raise StorageError(
                 f"Cannot write to the cache in {self.folder}: {error.__context__ or error}. "

@@ -12,6 +12,7 @@ from onoma_core.formats.records import json_line
 from onoma_core.formats.text_files import read_lines
 from onoma_core.llm.cache import FORMAT, Cache
 from onoma_core.llm.gateway import stored_answers
+from onoma_core.runs.folder import partial_file
 
 _KEY = regex.compile(r"[a-z]+:[0-9a-f]{64}(:\d+)?")
 
@@ -25,8 +26,12 @@ def export_cache(cache: Cache, file: Path, keys: Iterable[str] | None = None) ->
             "Name the cache that the run used with --cache."
         )
     entries = ((key, value) for key in wanted if (value := cache.get(key)) is not None)
-    with file.open("w", encoding="utf-8", newline="\n") as lines:
-        return sum(bool(lines.write(json_line({"format": FORMAT, "key": k, "value": v}))) for k, v in entries)
+    lines = (json_line({"format": FORMAT, "key": key, "value": value}) for key, value in entries)
+    # A file that was cut off at a line's end would import as if it were whole.
+    with partial_file(file).open("w", encoding="utf-8", newline="\n") as draft:
+        count = sum(bool(draft.write(line)) for line in lines)
+    partial_file(file).replace(file)
+    return count
 
 
 def import_cache(cache: Cache, file: Path) -> tuple[int, int]:

@@ -1,27 +1,27 @@
 """Any OpenAI-compatible server, with the only retry layer between Onoma and it."""
 
 import asyncio
-import os
 import random
 import time
 from collections.abc import Sequence
 from typing import Any
 
 import aiohttp
-import openai
 
 from onoma_core.errors import BackendError
 from onoma_core.llm import endpoint_errors as errors
-from onoma_core.llm.config import PRESETS, BackendConfig
+from onoma_core.llm.config import BackendConfig
+from onoma_core.llm.json_client import JsonClient, StatusError
 from onoma_core.llm.requests import Answer, Ballot, Draw, Finish, Request
 
 FIRST_WAIT = 0.5
 MAX_WAIT = 120
-_PLAIN_HEADERS = {"host", "accept", "accept-encoding", "content-type", "content-length", "user-agent"}
 # A server that has never answered is most likely not running; one that hangs costs minutes a try.
 _RETRIES_UNANSWERED = 2
 # No connection was made, as opposed to one that was made and then dropped or hung.
 _UNREACHABLE = aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError
+# What reading a reply raises if it is not a chat completion.
+_NO_COMPLETION = ValueError, LookupError, TypeError, AttributeError
 
 
 class Endpoint:
@@ -29,34 +29,13 @@ class Endpoint:
         if not config.base_url:
             raise BackendError(f"The backend {config.name!r} needs an address. Give one with --base-url.")
         self._config = config
-        self._key = os.environ.get(config.api_key_env or "", "").strip()
-        is_openai = config.base_url == PRESETS["openai"]["base_url"]
-        if is_openai and not self._key:
-            raise BackendError(f"The backend {config.name!r} needs a key. Put it in {config.api_key_env}.")
-        self._client = openai.AsyncOpenAI(
-            base_url=config.base_url,
-            api_key=self._key or "none",
-            timeout=config.timeout,
-            max_retries=0,
-            # With many requests in flight, the default transport takes twice the CPU.
-            http_client=openai.DefaultAioHttpClient(
-                follow_redirects=False,
-                event_hooks={"request": [] if is_openai else [self._drop_ambient_headers]},
-                proxy=os.environ.get("OPENAI_PROXY") if is_openai else None,
-            ),
-        )
+        self._client = JsonClient(config, config.base_url)
         allowed = {"n": config.n, "response_format": config.json_schema, "temperature": config.temperature}
         self._unsupported = {name for name, supported in allowed.items() if not supported}
         self._accepted: set[str] = set()
         self._reached = False
         self._paused_until = 0.0
         self._streak = errors.FailureStreak(config.base_url)
-
-    async def _drop_ambient_headers(self, request: Any) -> None:
-        """The SDK adds headers from OPENAI_* variables, which are not another server's to see."""
-        for name in set(request.headers) - _PLAIN_HEADERS:
-            del request.headers[name]
-        request.headers["authorization"] = f"Bearer {self._client.api_key}"
 
     @property
     def samples_at_once(self) -> bool:
@@ -77,16 +56,8 @@ class Endpoint:
                 await asyncio.sleep(pause)
             body = self._body(request, draws, left_out | self._unsupported)
             try:
-                answers = _answers(await self._post(body))
-            # The built-in ones come from a reply that is not a chat completion.
-            except (
-                openai.APIError,
-                aiohttp.ClientError,
-                ValueError,
-                LookupError,
-                TypeError,
-                AttributeError,
-            ) as error:
+                answers = _answers(await self._client.post(body))
+            except (StatusError, aiohttp.ClientError, *_NO_COMPLETION) as error:
                 self._stop_if_fatal(error, key_has_worked=bool(self._accepted) or draws[0].failed_before)
                 if errors.is_too_long(error):
                     return [Answer(self._describe(error), "too_long")] * len(draws)
@@ -107,12 +78,6 @@ class Endpoint:
                 self._unsupported.add("n")
             return answers[: len(draws)]
 
-    async def _post(self, body: dict[str, Any]) -> object:
-        """Plain JSON both ways: the SDK's typed methods cost as much CPU as the request itself."""
-        return await self._client.post(
-            "chat/completions", cast_to=object, body=body, options={"security": {"bearer_auth": True}}
-        )
-
     def _body(self, request: Request, draws: Sequence[Draw], left_out: set[str]) -> dict[str, Any]:
         body: dict[str, Any] = {
             "model": self._config.model,
@@ -129,7 +94,7 @@ class Endpoint:
         return {name: value for name, value in body.items() if name not in left_out} | self._config.extra_body
 
     def _stop_if_fatal(self, error: Exception, *, key_has_worked: bool) -> None:
-        self._reached |= not isinstance(_root(error), _UNREACHABLE)
+        self._reached |= not isinstance(error, _UNREACHABLE)
         if advice := errors.fatal_advice(error, self._config, key_has_worked=key_has_worked):
             raise BackendError(
                 f"{self._config.base_url} answered {self._describe(error)}. {advice}"
@@ -137,7 +102,7 @@ class Endpoint:
 
     async def _wait_to_retry(self, error: Exception, retries: int) -> bool:
         allowed = self._config.retries
-        if not self._reached or isinstance(_root(error), TimeoutError):
+        if not self._reached or isinstance(error, TimeoutError):
             allowed = min(allowed, _RETRIES_UNANSWERED)
         if retries >= allowed or not errors.is_temporary(error):
             return False
@@ -156,23 +121,15 @@ class Endpoint:
         return self._streak.add(request, self._describe(error), news=news)
 
     def _describe(self, error: Exception) -> str:
-        body = getattr(error, "body", None)
-        message = str(body.get("message", body) if isinstance(body, dict) else error)
-        if status := errors.status_of(error):
-            message = f"HTTP {status}: {message}"
-        elif isinstance(error, openai.APIConnectionError):
-            timed_out = isinstance(_root(error), TimeoutError)
-            message = "the request timed out" if timed_out else f"the connection failed: {_root(error)}"
-        elif not isinstance(error, openai.APIError):
-            message = f"a reply that is not a chat completion: {message}"
-        return errors.one_safe_line(message, [self._key])
-
-
-def _root(error: BaseException) -> BaseException:
-    """aiohttp's own error, if there is one. The SDK calls every lost connection a timeout."""
-    while error.__cause__ and not isinstance(error, aiohttp.ClientError):
-        error = error.__cause__
-    return error
+        if isinstance(error, StatusError):
+            message = f"HTTP {error.status_code}: {error}"
+        elif isinstance(error, TimeoutError):
+            message = "the request timed out"
+        elif isinstance(error, aiohttp.ClientError):
+            message = f"the connection failed: {error}"
+        else:
+            message = f"a reply that is not a chat completion: {error}"
+        return errors.one_safe_line(message, [self._client.key])
 
 
 def _answers(completion: Any) -> list[Answer]:

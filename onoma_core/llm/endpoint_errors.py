@@ -89,7 +89,7 @@ def refused_parameter(error: Exception, sent: list[str]) -> str | None:
 
 
 def retry_after(error: Exception) -> float:
-    header = vars(error)["response"].headers.get("retry-after", "") if status_of(error) else ""
+    header = (getattr(error, "headers", None) or {}).get("retry-after", "")
     return float(header) if regex.fullmatch(r"\d+(\.\d+)?", header) else 0.0
 
 

@@ -9,7 +9,7 @@ from weakref import WeakValueDictionary
 
 from pydantic import TypeAdapter, ValidationError
 
-from onoma_core.concurrency import gather_or_cancel
+from onoma_core.concurrency import cancel, gather_or_cancel
 from onoma_core.llm.budget import Budget, Limits
 from onoma_core.llm.cache import Cache, digest, fields_of
 from onoma_core.llm.config import BackendConfig, ChatModelConfig
@@ -68,9 +68,11 @@ class Gateway:
         self._slots = asyncio.Semaphore(config.concurrency)
         self._same_request: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._given_up: set[str] = set()
+        self._in_flight: set[asyncio.Task[list[Answer]]] = set()
 
     @cached_property
     def _backend(self) -> Backend:
+        self.cache.keep_reserve()
         if self.config.in_process:
             from onoma_core.llm.local.backend import LocalBackend
 
@@ -83,7 +85,12 @@ class Gateway:
 
         return Endpoint(self.config)
 
+    async def land(self) -> None:
+        """Waits until the answers in flight are stored, although those who asked may have gone."""
+        await asyncio.gather(*self._in_flight, return_exceptions=True)
+
     async def aclose(self) -> None:
+        await cancel(self._in_flight)
         if "_backend" in vars(self):
             await self._backend.close()
 
@@ -157,7 +164,21 @@ class Gateway:
         ]
         expected = rough_tokens(request.messages), _EXPECTED_ANSWER_TOKENS * len(draws)
         async with self._slots, self._budget.spending(*expected) as answers:
-            answers += await self._backend.complete(_for_another_try(request, samples), draws)
+            call = asyncio.create_task(self._complete_and_store(request, samples, draws))
+            self._in_flight.add(call)
+            call.add_done_callback(self._forget)
+            answers += await asyncio.shield(call)
+        return len(answers)
+
+    def _forget(self, call: asyncio.Task[list[Answer]]) -> None:
+        self._in_flight.discard(call)
+        if not call.cancelled():
+            call.exception()  # Whoever asked may have gone, and asyncio would then print the error.
+
+    async def _complete_and_store(
+        self, request: Request | Ballot, samples: Sequence[_Sample], draws: Sequence[Draw]
+    ) -> list[Answer]:
+        answers = await self._backend.complete(_for_another_try(request, samples), draws)
         served = samples[: len(answers)]
         for sample, answer in zip(served, answers, strict=True):
             sample.attempts.append(answer)
@@ -167,7 +188,7 @@ class Gateway:
         standing = self.cache.offer(entries, _is_no_worse)
         for sample in served:
             sample.attempts = stored_answers(standing[sample.key])
-        return len(served)
+        return answers
 
 
 def stored_answers(value: Any) -> list[Answer]:

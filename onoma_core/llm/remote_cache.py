@@ -24,6 +24,9 @@ class RemoteCache(Cache):
         """Every worker fails at its next use of the cache, and so stops spending."""
         ray.kill(self._keeper)
 
+    def keep_reserve(self) -> None:
+        self._call("keep_reserve")
+
     def spent(self) -> tuple[int, int]:
         """The prompt and completion tokens of all the answers that workers have brought, dead ones too."""
         return self._call("spent")
@@ -51,6 +54,9 @@ class _Keeper:
             return getattr(self, method)(*arguments)
         except OnomaError as error:
             return error  # Raised, it would arrive wrapped in Ray's traceback.
+
+    def keep_reserve(self) -> None:
+        self._cache.keep_reserve()
 
     def read(self, key: str) -> Any:
         return self._cache.get(key)

@@ -14,7 +14,7 @@ from filelock import FileLock, Timeout
 
 from onoma_core.documents import Document
 from onoma_core.errors import InputError, StorageError
-from onoma_core.formats.records import json_line, to_record
+from onoma_core.formats.records import json_line, record_line
 
 FORMAT = 1
 DEFAULT_RUNS = Path("onoma-runs")
@@ -134,7 +134,7 @@ class RunWriter:
 
     def add_document(self, document: Document) -> None:
         self.statuses[document.status] += 1
-        self._files[ENTITIES].write(json_line(to_record(document)))
+        self._files[ENTITIES].writelines(record_line(document))
 
     def add_trace(self, trace: dict[str, Any]) -> None:
         self._files[TRACES].write(json_line(trace))

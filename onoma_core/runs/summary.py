@@ -12,7 +12,7 @@ from onoma_core.llm.gateway import Gateway, Usage
 from onoma_core.runs.folder import RunWriter
 from onoma_core.settings import Settings
 
-_PACKAGES = ("onoma", "langgraph", "openai", "sentence-transformers", "transformers", "torch")
+_PACKAGES = ("onoma", "langgraph", "sentence-transformers", "transformers", "torch")
 
 
 @dataclass(frozen=True)

@@ -84,8 +84,7 @@ def _dealt(entities: Sequence[Entity], pieces: Sequence[Span]) -> Iterator[tuple
     for start, end in pieces:
         own = []
         while waiting and waiting[-1].start < end:
-            entity = waiting.pop()
-            own.append(replace(entity, start=entity.start - start, end=entity.end - start))
+            own.append(waiting.pop().moved(-start))
         yield tuple(own)
 
 

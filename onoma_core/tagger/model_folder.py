@@ -4,8 +4,7 @@ import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from shutil import copymode
-from tempfile import TemporaryDirectory
+from shutil import copymode, rmtree
 from typing import Literal
 
 from filelock import FileLock, Timeout
@@ -17,6 +16,7 @@ from onoma_core.tagger.recipe import Recipe
 from onoma_core.training import model_folder
 
 RECORD, CARD, INT8, TOKENIZER = "onoma.json", "README.md", "model_int8.onnx", "tokenizer.json"
+_SCRATCH = ".partial"
 
 
 class Teacher(BaseModel):
@@ -81,14 +81,23 @@ def replacing(folder: Path, *, overwrite: bool) -> Iterator[Path]:
     with lock:
         if (folder / "run.json").exists():
             raise InputError(f"{folder} is a run's folder. Choose another --out for the model.")
-        if not overwrite and any(not file.name.startswith(".") for file in folder.iterdir()):
+        scratch = folder / _SCRATCH
+        # The record is written last and moves last, so a killed run that left one was moving its files in.
+        ours = overwrite or (scratch / RECORD).exists()
+        if not ours and any(not file.name.startswith(".") for file in folder.iterdir()):
             raise InputError(
                 f"{folder} holds another model, or other files. Choose another --out, or add --overwrite."
             )
-        with TemporaryDirectory(prefix=".", dir=folder) as scratch:
-            yield Path(scratch)
-            (folder / RECORD).unlink(missing_ok=True)
-            for file in sorted(Path(scratch).iterdir(), key=lambda file: file.name == RECORD):
-                # safetensors lets only the owner read its files.
-                copymode(Path(scratch, RECORD), file)
-                file.replace(folder / file.name)
+        rmtree(scratch, ignore_errors=True)
+        scratch.mkdir()
+        try:
+            yield scratch
+        except BaseException:
+            rmtree(scratch)
+            raise
+        (folder / RECORD).unlink(missing_ok=True)
+        for file in sorted(scratch.iterdir(), key=lambda file: file.name == RECORD):
+            # safetensors lets only the owner read its files.
+            copymode(scratch / RECORD, file)
+            file.replace(folder / file.name)
+        scratch.rmdir()

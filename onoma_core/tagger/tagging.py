@@ -1,7 +1,6 @@
 """Tagging with any token classifier that has BIO labels."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -90,7 +89,7 @@ def tag_by_passage(network: Network, texts: Sequence[str], min_score: float) -> 
         some = places[first : first + _PASSAGES_AT_ONCE]
         tagged = _tag(network, [texts[number][start:end].rstrip() for number, (start, end) in some], decode)
         for (number, (start, _)), entities in zip(some, tagged, strict=True):
-            found[number] += [replace(e, start=e.start + start, end=e.end + start) for e in entities]
+            found[number] += [entity.moved(start) for entity in entities]
     return found
 
 

@@ -9,7 +9,7 @@ import pytest
 from tests.scripted_server import Failure, entities, knowing
 
 KNOWN = {"Orla": "PER", "Tavish": "PER", "Cork": "LOC"}
-HEAVY = "{'torch', 'transformers', 'sentence_transformers', 'openai', 'langgraph'}"
+HEAVY = "{'torch', 'transformers', 'sentence_transformers', 'aiohttp', 'langgraph'}"
 
 
 @pytest.fixture

@@ -1,11 +1,14 @@
 """Signals, full disks, damaged files and second processes: nothing is lost, and no result is wrong."""
 
+import itertools
 import json
 import signal
 import sqlite3
 import threading
+import time
 from pathlib import Path
 
+import diskcache
 import pytest
 
 from onoma import Document
@@ -128,6 +131,24 @@ def test_a_full_cache_stops_the_spending_at_once(cli, extract, server):
     assert cli(*extract)[0] == 0
     assert found() == RIGHT
     assert len(server.calls) <= SENTENCES + CONCURRENCY
+
+
+def test_the_answers_in_flight_when_the_disk_fills_up_go_into_the_reserve(cli, extract, server, monkeypatch):
+    store, writes = diskcache.Cache.set, itertools.count(1)
+
+    def filling(*arguments):
+        if next(writes) > 2 and Path("cache/reserve").exists():
+            raise sqlite3.OperationalError("database or disk is full")
+        return store(*arguments)
+
+    answer = server.script
+    server.script = lambda call, sample: time.sleep(0.02 * (len(server.calls) % 2)) or answer(call, sample)
+    with monkeypatch.context() as patched:
+        patched.setattr(diskcache.Cache, "set", filling)
+        status, printed = cli(*extract, "--concurrency", "3")
+    assert (status, "disk is full" in printed, len(server.calls) < SENTENCES) == (2, True, True)
+    assert cli(*extract)[0] == 0
+    assert (found(), len(server.calls)) == (RIGHT, SENTENCES)
 
 
 @pytest.mark.parametrize(

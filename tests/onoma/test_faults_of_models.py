@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 import onoma
+from onoma_core.formats.records import json_line
 from onoma_core.runs.folder import read_traces
 from tests.scripted_server import Failure, ScriptedServer, entities, knowing
 
@@ -87,6 +88,21 @@ def test_a_sentence_past_the_context_is_read_in_parts(server, remote, method):
     assert all("too long" in part["steps"][0]["problem"] for part in parts)
     assert all(text[part["start"] : part["end"]] == part["text"] for part in parts)
     assert extract(remote, text, method, pool=0, offline=True).documents == result.documents
+
+
+@pytest.mark.parametrize("method", ["vanilla", "cascade", "cmas", "sillm"])
+def test_examples_past_the_context_are_dropped_and_the_trace_says_so(server, remote, method):
+    shown = {"entities": [{"start": 0, "end": 4, "label": "PER"}]}
+    Path("shown.jsonl").write_text("".join(json_line(shown | {"text": f"Ines sang {n}."}) for n in range(8)))
+
+    def holds_two(call, sample):
+        fits = sum("Ines sang" in turn["content"] for turn in call.body["messages"]) <= 2
+        return knowing(KNOWN)(call, sample) if fits else TOO_LONG
+
+    server.script = holds_two
+    result = extract(remote, "Orla Finch sailed to Cork.", method, pool=0, examples="shown.jsonl")
+    assert (result.summary.ok, found(result)) == (True, [list(KNOWN)])
+    assert "only 2 examples are kept" in str(list(read_traces(result.summary.folder)))
 
 
 def test_a_prompt_that_can_never_fit_fails_soon_and_says_why(server, remote):

@@ -85,3 +85,11 @@ def test_the_same_call_twice_at_once_is_paid_for_once(options, server):
     first, second = asyncio.run(twice())
     assert (first.documents, len(server.calls)) == (second.documents, 1)
     assert '"day": "2020-01-02"' in (first.summary.folder / "entities.jsonl").read_text()
+
+
+def test_joined_sentences_take_fewer_requests_and_give_the_same_entities(server, remote):
+    server.script = knowing({"Orla": "PER"})
+    text = " ".join(f"Orla sent letter {n}." for n in range(10, 20))
+    apart = onoma.extract(text, "PER", method="vanilla", **remote)
+    joined = onoma.extract(text, "PER", method="vanilla", settings={"join": True, "max_chars": 110}, **remote)
+    assert (joined.documents, len(joined[0].entities), len(server.calls)) == (apart.documents, 10, 10 + 2)

@@ -15,7 +15,7 @@ from onoma_core.errors import InputError
 from onoma_core.formats.inputs import InputFiles, read_documents
 from onoma_core.formats.json_files import json_records
 from onoma_core.formats.limits import MAX_CHARACTERS, MAX_NESTING
-from onoma_core.formats.records import from_record, json_line, to_record
+from onoma_core.formats.records import from_record, json_line, record_line, to_record
 
 
 def read(*paths, gold=False):
@@ -223,3 +223,11 @@ def test_a_record_survives_its_line(text, note):
     line = json_line(to_record(document)).encode().decode()
     assert line.splitlines(keepends=True) == [line]
     assert from_record(json.loads(line), "here", "1", gold=True) == document
+
+
+def test_a_long_record_written_in_pieces_is_the_same_line():
+    text = '"entities": [\u2028' * 2500
+    entities = tuple(Entity(n, n + 14, text[n : n + 14], "X") for n in range(0, len(text), 14))
+    document = Document('"entities": [', text, entities, meta={"more": {"entities": []}})
+    pieces = list(record_line(document))
+    assert (len(pieces), "".join(pieces)) == (6, json_line(to_record(document)))

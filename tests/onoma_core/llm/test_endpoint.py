@@ -6,7 +6,7 @@ import pytest
 
 import onoma
 from onoma_core.llm.config import PRESETS
-from tests.scripted_server import Choice, Failure, entities
+from tests.scripted_server import Choice, Failure, ScriptedServer, entities
 
 TEXT = "Orla rang Tavish."
 ORLA = entities(("Orla", "PER"))
@@ -198,11 +198,35 @@ def test_an_answer_in_other_labels_is_not_taken_for_no_entities(server, remote):
 
 
 def test_openai_variables_do_not_reach_another_server(server, remote, monkeypatch):
-    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "X-Token: secret\nAuthorization: secret")
+    monkeypatch.setenv("OPENAI_PROJECT_ID", "secret")
     monkeypatch.setenv("OPENAI_ORG_ID", "secret")
-    monkeypatch.setenv("OPENAI_PROXY", server.url)
     extract(remote)
     assert "secret" not in str(server.calls[0].headers)
+
+
+def test_a_proxy_carries_requests_to_other_machines_only(server, remote, monkeypatch):
+    proxy = ScriptedServer()
+    monkeypatch.setenv("http_proxy", proxy.url.removesuffix("/v1"))
+    monkeypatch.setenv("no_proxy", "")
+    extract(remote)
+    extract({"base_url": "http://lab.invalid/v1", "model": "other"})
+    proxy.stop()
+    assert (len(server.calls), [call.headers["Host"] for call in proxy.calls]) == (1, ["lab.invalid"])
+
+
+def test_a_redirect_is_not_followed(server, remote):
+    elsewhere = ScriptedServer()
+    server.script = lambda call, sample: Failure(307, headers={"Location": elsewhere.url})
+    assert "HTTP 307" in extract(remote)[0].reason
+    elsewhere.stop()
+    assert not elsewhere.calls
+
+
+def test_a_key_that_was_pasted_badly_is_named_and_not_shown(remote, monkeypatch):
+    monkeypatch.setenv("ONOMA_API_KEY", "sk-one\nsk-two")
+    with pytest.raises(onoma.BackendError, match="ONOMA_API_KEY holds characters") as refusal:
+        extract(remote)
+    assert "sk-" not in str(refusal.value)
 
 
 def test_openai_gets_its_key_and_organisation_but_no_admin_key(server, monkeypatch):
