@@ -8,7 +8,7 @@ from functools import cache
 from agents.voting import Tally
 from agents.workbench import Step, Workbench, call_step
 from onoma_core.documents import Entity, Mention, Status
-from onoma_core.grounding import Dropped, ground
+from onoma_core.grounding import NOT_IN_TEXT, Dropped, ground
 from onoma_core.labels import free_form_label
 from onoma_core.llm.requests import Answer, Message, Request
 from onoma_core.llm.tables import Table
@@ -16,7 +16,7 @@ from prompts.answers import Reading, read_mentions
 from prompts.entities import entity_table
 from prompts.shown import with_shown
 
-OTHER_LABEL, NOT_IN_TEXT = "the label is not in the label set", "not in the text"
+OTHER_LABEL = "the label is not in the label set"
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,9 @@ from functools import partial
 from agents.spelling import capitals_mark_names, with_usual_capitals
 from agents.workbench import Workbench
 from onoma_core.documents import Entity
+from onoma_core.settings import DEFAULT_DETECTOR
 from onoma_core.subwords import SubwordReader
-from onoma_core.tagger import DEFAULT_DETECTOR, TokenTagger
+from onoma_core.tagger import TokenTagger
 
 
 async def detect(bench: Workbench, texts: Sequence[str]) -> list[list[Entity]]:

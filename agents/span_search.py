@@ -12,8 +12,8 @@ import numpy as np
 
 from agents.workbench import Step, Workbench, call_step
 from onoma_core.documents import Span
-from onoma_core.grounding import words
 from onoma_core.llm.requests import Ballot, Message
+from onoma_core.word_edges import words
 from prompts.entities import non_entities
 from prompts.rendering import one_line
 

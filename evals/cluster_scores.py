@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from onoma_core.documents import Document, Span
-from onoma_core.errors import InputError
+from onoma_core.scoring import paired
 
 # A cell with more than this share of all pairs keeps its row and its column close together.
 _LINKING_SHARE = 0.01
@@ -45,17 +45,8 @@ class Confusion(NamedTuple):
 
 def type_pairs(predicted: Sequence[Document], gold: Sequence[Document]) -> list[TypePair]:
     """Pair the spans of documents that come in the same order."""
-    if len(predicted) != len(gold):
-        raise InputError(
-            f"Got {len(predicted)} predicted documents and {len(gold)} gold ones. Give the same documents."
-        )
     pairs: list[TypePair] = []
-    for answer, truth in zip(predicted, gold, strict=True):
-        if answer.text != truth.text:
-            raise InputError(
-                f"The predicted document {answer.id!r} and the gold document {truth.id!r} differ in text. "
-                "Give the same documents in the same order."
-            )
+    for answer, truth in paired(predicted, gold):
         found, wanted = _labels_by_span(answer), _labels_by_span(truth)
         for span in sorted(found.keys() | wanted.keys()):
             pairs += map(TypePair._make, product(wanted.get(span, [None]), found.get(span, [None])))

@@ -60,7 +60,7 @@ def read_chain_brackets(path: Path) -> list[Document]:
 def read_own_file(path: Path) -> list[Document]:
     """A user's licensed copy: Onoma's JSONL, i2b2's XML, CoNLL-2012's columns or any other CoNLL."""
     if path.suffix.lower() == ".jsonl":
-        return [document for _, document in read_jsonl(read_lines(path), str(path), gold=True)]
+        return [document for _, document in read_jsonl(read_lines(path), str(path))]
     if path.suffix.lower() == ".xml":
         return _read_standoff_xml(path)
     first_row = next((line.split() for line in read_lines(path) if line.strip() and line[0] != "#"), [])

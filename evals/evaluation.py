@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from evals.analysis import ScoredRun, System
 from evals.cluster_scores import ClusterScores, cluster_scores, confusion_matrix
+from evals.confusion_plot import draw_confusion_matrix
 from evals.datasets import Dataset, Split, sample
 from evals.run_facts import first_run, spending_of
 from graphs.discovery_runner import run_discovery
@@ -19,7 +20,6 @@ from onoma_core.runs.folder import read_record
 from onoma_core.runs.summary import RunSummary
 from onoma_core.scoring import Scores, score
 from onoma_core.settings import Settings
-from owner_bridge.pictures import draw_confusion_matrix
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Writes an analysis to a folder: every table in three formats, the plots, and one page with them all."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 import regex
@@ -20,12 +21,15 @@ def write_report(analysis: Analysis, folder: Path) -> None:
     tables = tables_of(analysis)
     files = {f"{table.name}.csv": table.csv() for table in tables}
     files |= {f"{table.name}.tex": table.latex() for table in tables}
-    _clear(folder, [PAGE, *files])
+    plots = dict(_plots(analysis))
+    _clear(folder, [PAGE, *files, *plots])
     page = [_HEADING]
     for table in tables:
         links = f"[CSV]({table.name}.csv)\n[LaTeX]({table.name}.tex)"
         page.append(f"## {table.title}\n\n{table.markdown()}\n{table.note}\n{links}\n")
-    page += [f"![{kind}]({name})\n" for kind, name in _draw_plots(analysis, folder)]
+    for name, (kind, draw) in plots.items():
+        draw(folder / name)
+        page.append(f"![{kind}]({name})\n")
     for name, content in ({PAGE: "\n".join(page)} | files).items():
         (folder / name).write_text(content, encoding="utf-8")
 
@@ -44,7 +48,8 @@ def _clear(folder: Path, wanted: list[str]) -> None:
         (folder / name).unlink(missing_ok=True)
 
 
-def _draw_plots(analysis: Analysis, folder: Path) -> Iterator[tuple[str, str]]:
+def _plots(analysis: Analysis) -> Iterator[tuple[str, tuple[str, Callable[[Path], None]]]]:
+    """Each plot's file name, with its kind and what draws it."""
     closed = [row for row in analysis.rows if not row.discovers]
     datasets = dict.fromkeys(row.system.dataset for row in closed)
     for dataset in datasets:
@@ -57,5 +62,4 @@ def _draw_plots(analysis: Analysis, folder: Path) -> Iterator[tuple[str, str]]:
         for kind, draw, applies in plots:
             if applies:
                 name = f"{kind}-{file_name(dataset)}.png" if len(datasets) > 1 else f"{kind}.png"
-                draw(analysis, rows, folder / name)
-                yield kind, name
+                yield name, (kind, partial(draw, analysis, rows))

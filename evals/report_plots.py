@@ -9,7 +9,7 @@ import numpy as np
 from evals.analysis import Analysis, Row
 from evals.error_types import ERROR_TYPES
 from evals.report_tables import system_name
-from owner_bridge.pictures import png_axes
+from onoma_core.plots import png_axes
 
 _MARKERS = "osD^vP"
 _F1 = "Span F1, with its 95% interval"

@@ -15,7 +15,7 @@ from tempfile import TemporaryDirectory
 
 from evals.speed_commands import time_commands
 from evals.speed_server import ENTITIES_PER_SENTENCE, DelayedServer
-from evals.speed_trials import ONOMA, Bench, Measured, measure, print_header, print_row
+from evals.speed_trials import ONOMA, Bench, Timing, measure, print_header, print_row
 
 _LATENCY = 0.2
 # What Onoma's prompt shows of its format, for LangExtract, which must be given an example.
@@ -30,7 +30,7 @@ def _check(placed: int, sentences: int) -> None:
         raise RuntimeError(f"{placed} entities in {sentences} sentences is not all of them.")
 
 
-def _checked(bench: Bench, file: Path, sentences: int, place: Path, *options: object) -> Measured:
+def _checked(bench: Bench, file: Path, sentences: int, place: Path, *options: object) -> Timing:
     run = bench.extract(file, place, *options)
     # In blocks, as this process's memory would show in the peak of the next that it starts.
     with (place / "run/entities.jsonl").open() as results:
@@ -40,10 +40,10 @@ def _checked(bench: Bench, file: Path, sentences: int, place: Path, *options: ob
 
 
 def against_langextract(bench: Bench, python: str, repeats: int) -> None:
-    def ours(file: Path, workers: list[int]) -> Measured:
+    def ours(file: Path, workers: list[int]) -> Timing:
         return bench.extract_in_python(file, bench.fresh(), *workers)
 
-    def theirs(file: Path, workers: list[int]) -> Measured:
+    def theirs(file: Path, workers: list[int]) -> Timing:
         script = Path(__file__).with_name("speed_langextract.py")
         return measure(python, "-P", script, file, bench.server.url, json.dumps(_EXAMPLE), *workers)
 
@@ -52,7 +52,7 @@ def against_langextract(bench: Bench, python: str, repeats: int) -> None:
     records, document = bench.records(300), bench.document(300)
     cases = {"Defaults": (records, []), "100 at once": (records, [100]), "As one text": (document, [])}
     for case, (file, workers) in cases.items():
-        trials: dict[str, list[tuple[Measured, list[int]]]] = {"Onoma": [], "LangExtract": []}
+        trials: dict[str, list[tuple[Timing, list[int]]]] = {"Onoma": [], "LangExtract": []}
         for tool, trial in [("Onoma", ours), ("LangExtract", theirs)] * repeats:
             bench.server.reset(_LATENCY)
             trials[tool].append((trial(file, workers), bench.server.counts))

@@ -25,14 +25,14 @@ print(time.perf_counter() - started, sum(len(document.entities) for document in 
 
 
 @dataclass(frozen=True, order=True)
-class Measured:
+class Timing:
     seconds: float
     cpu_seconds: float
     megabytes: float
     printed: str
 
 
-def measure(*command: object) -> Measured:
+def measure(*command: object) -> Timing:
     """From the start of the process to its exit. The memory is its peak resident size, as Linux counts it."""
     with TemporaryFile("w+") as output, TemporaryFile("w+") as errors:
         started = time.perf_counter()
@@ -43,7 +43,7 @@ def measure(*command: object) -> Measured:
         errors.seek(0)
         if process.returncode:
             raise RuntimeError(f"{command} failed:\n{output.read()[-1000:]}{errors.read()[-2000:]}")
-        return Measured(seconds, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024, output.read())
+        return Timing(seconds, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024, output.read())
 
 
 def print_row(*cells: object) -> None:
@@ -83,13 +83,13 @@ class Bench:
     def fresh(self) -> Path:
         return Path(mkdtemp(dir=self.folder))
 
-    def extract(self, file: Path, place: Path, *options: object) -> Measured:
+    def extract(self, file: Path, place: Path, *options: object) -> Timing:
         """`onoma extract --method vanilla`, with its cache and its run folder in `place`."""
         backend = "--base-url", self.server.url, "--model", "scripted", "--cache", place / "cache"
         arguments = "--labels", LABELS, "--method", "vanilla", "--out", place / "run"
         return measure(*ONOMA, "extract", file, *arguments, *backend, *options)
 
-    def extract_in_python(self, file: Path, place: Path, concurrency: int | None = None) -> Measured:
+    def extract_in_python(self, file: Path, place: Path, concurrency: int | None = None) -> Timing:
         """The twin of speed_langextract.py, which prints the same two figures."""
         options = {"base_url": self.server.url, "model": "scripted", "concurrency": concurrency}
         options |= {"method": "vanilla", "cache": str(place / "cache"), "out": str(place / "run")}

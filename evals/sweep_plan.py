@@ -71,7 +71,9 @@ class Sweep:
         for seed in seeds if size < len(documents) or few_shot else seeds[:1]:
             gold = sample(documents, size, seed)
             settings = self._with_examples(values, shared, dataset, gold, seed) if few_shot else shared
-            if name not in DISCOVERY_METHODS:
+            if name in DISCOVERY_METHODS:
+                method.settle(name, settings)
+            else:
                 method.settle(settings, dataset.labels, offline=session.offline)
             yield Trial(system, name, settings, dataset, self.split, seed, gold)
 

@@ -26,8 +26,8 @@ from playwright.sync_api import Browser, Page, sync_playwright
 from evals.gold import gold_of_run
 from onoma_core.documents import Document
 from onoma_core.formats.records import json_line, to_record
-from onoma_core.runs.folder import ENTITIES, RECORD, TRACES, read_record, read_traces, write_json
-from onoma_core.runs.reviews import REVIEWS, reviewed_documents
+from onoma_core.runs.folder import ENTITIES, RECORD, REVIEWS, TRACES, read_record, read_traces, write_json
+from onoma_core.runs.reviews import reviewed_documents
 
 # Sets a control, and counts until the frame that shows the result has been painted.
 _FILTER = """async ([selector, value]) => {

@@ -14,8 +14,10 @@ from agents.spelling import is_fragment
 from agents.workbench import Step, Workbench
 from graphs.method import Context
 from onoma_core.documents import Entity
+from onoma_core.errors import InputError
 from onoma_core.grounding import without_overlaps
 from onoma_core.labels import LabelSet
+from onoma_core.settings import Settings
 from owner_bridge.grouping import Grouping, group_by_mask, group_by_raw_type, group_by_views
 from owner_bridge.label_set import EntityType, entity_types, known_label_of_each, readable_type
 from owner_bridge.prompt_rows import MarkedText
@@ -34,6 +36,19 @@ class DiscoveryMethod:
     defaults: dict[str, Any] = field(default_factory=lambda: {"pool": 200, "samples": 3})
     clusters: bool = True
     asks_llm: bool = True
+
+    def settle(self, name: str, settings: Settings) -> Settings:
+        """The settings with the method's defaults, checked before anything is paid for."""
+        settings = settings.with_defaults(self.defaults)
+        if settings.clusters and not self.clusters:
+            raise InputError(f"The method {name} does not cluster. Leave out --clusters, or use bridge.")
+        if settings.detector == "none" and not (self.asks_llm or settings.given_spans):
+            raise InputError(f"The method {name} needs a detector: name one with --set detector=MODEL.")
+        if settings.examples:
+            raise InputError("Discovery takes no examples. Leave out --examples.")
+        if not settings.pool:
+            raise InputError("Discovery needs sentences to read. Give a --pool of at least 1.")
+        return settings
 
 
 class DiscoveryState(TypedDict, total=False):

@@ -18,7 +18,7 @@ from onoma_core.documents import Document, Entity, Span
 from onoma_core.errors import InputError
 from onoma_core.formats.labels_file import labels_as_yaml
 from onoma_core.labels import MAX_LABELS, LabelSet
-from onoma_core.runs.folder import LABELS, write_json
+from onoma_core.runs.folder import BIC_CURVE, LABELS, MENTION_MAP, MENTION_POINTS, write_json
 from onoma_core.runs.summary import RunSummary
 from onoma_core.settings import Settings
 from owner_bridge.label_set import EntityType
@@ -49,15 +49,7 @@ async def run_discovery(
     extra_record: Callable[[list[Document], Path], dict[str, Any]] = lambda documents, folder: {},
 ) -> Discovery:
     method: DiscoveryMethod = load_method(name, DISCOVERY_METHODS)
-    settings = settings.with_defaults(method.defaults)
-    if settings.clusters and not method.clusters:
-        raise InputError(f"The method {name} does not cluster. Leave out --clusters, or use bridge.")
-    if settings.detector == "none" and not (method.asks_llm or settings.given_spans):
-        raise InputError(f"The method {name} needs a detector: name one with --set detector=MODEL.")
-    if settings.examples:
-        raise InputError("Discovery takes no examples. Leave out --examples.")
-    if not settings.pool:
-        raise InputError("Discovery needs sentences to read. Give a --pool of at least 1.")
+    settings = method.settle(name, settings)
     corpus = survey(source(), settings, settings.pool)
     asked = set(corpus.sample)
     units = list(_units(source(), asked, corpus.sampled, settings))
@@ -148,7 +140,7 @@ def _given(document: Document, sentence: Span) -> list[Entity]:
 
 
 def _draw_pictures(folder: Path, state: DiscoveryState, seed: int) -> None:
-    curve, map_, points = folder / "bic.png", folder / "mentions.png", folder / "mentions.json"
+    curve, map_, points = folder / BIC_CURVE, folder / MENTION_MAP, folder / MENTION_POINTS
     for file in (curve, map_, points):
         file.unlink(missing_ok=True)
     grouping = state["grouping"]

@@ -13,8 +13,9 @@ from langsmith import tracing_context
 from onoma_core.errors import InputError
 from onoma_core.labels import Label
 from onoma_core.llm.cache import digest
-from onoma_core.runs.folder import ENTITIES, RunWriter, is_edited, read_record, write_json
+from onoma_core.runs.folder import ENTITIES, is_edited, read_record, write_json
 from onoma_core.runs.reviews import Review
+from onoma_core.runs.writer import RunWriter
 from onoma_core.tagger.bio import labels_of
 from onoma_core.tagger.lessons import Lesson, agreement, in_passages
 from onoma_core.tagger.model_folder import Teacher

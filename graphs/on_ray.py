@@ -14,13 +14,13 @@ from graphs.method import Context
 from graphs.registry import METHODS, load_method
 from graphs.session import Session
 from graphs.streaming import Part, Readings, pieces, read_sentence
-from onoma_core.cluster import Cluster
 from onoma_core.corpus import Source
 from onoma_core.labels import LabelSet
 from onoma_core.llm.cache import Cache
 from onoma_core.llm.gateway import Usage
 from onoma_core.llm.remote_cache import RemoteCache
 from onoma_core.progress import no_progress
+from onoma_core.ray_cluster import Cluster
 from onoma_core.settings import Settings
 
 # A batch ends with its slowest request, so it should hold many rounds of them; yet all workers need work.

@@ -10,11 +10,11 @@ from graphs.method import Context, Method
 from graphs.registry import METHODS, load_method
 from graphs.session import Session, run_identity
 from graphs.streaming import collect, fit, read_here
-from onoma_core.cluster import Cluster
 from onoma_core.corpus import Source, as_surveyed, survey_aside
 from onoma_core.documents import Document
 from onoma_core.errors import InputError
 from onoma_core.labels import LabelSet
+from onoma_core.ray_cluster import Cluster
 from onoma_core.runs.summary import RunSummary
 from onoma_core.settings import Settings
 

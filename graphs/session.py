@@ -18,7 +18,8 @@ from onoma_core.llm.cache import Cache, digest
 from onoma_core.llm.config import BackendConfig, ChatModelConfig
 from onoma_core.llm.gateway import Gateway
 from onoma_core.progress import Progress, no_progress
-from onoma_core.runs.folder import DEFAULT_RUNS, FolderBusyError, RunWriter
+from onoma_core.runs.folder import DEFAULT_RUNS
+from onoma_core.runs.writer import FolderBusyError, RunWriter
 from onoma_core.settings import Settings
 
 

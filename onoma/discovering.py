@@ -4,18 +4,18 @@ from typing import Unpack
 
 from graphs.discovery_runner import Discovery, run_discovery
 from graphs.registry import DEFAULT_DISCOVERY_METHOD
-from onoma.options import Labels, Options, given_settings, open_session
+from onoma.options import Options, given_settings, open_session
 from onoma.sources import Inputs, as_source
 from onoma_core.concurrency import run_blocking
 from onoma_core.errors import InputError
-from onoma_core.formats.labels_file import load_labels
+from onoma_core.formats.labels_file import LabelSpec, load_labels
 from onoma_core.labels import LabelSet
 from onoma_core.settings import make_settings
 
 
 def discover(
     inputs: Inputs,
-    labels: Labels | None = None,
+    labels: LabelSpec | None = None,
     *,
     method: str = DEFAULT_DISCOVERY_METHOD,
     given_spans: bool = False,

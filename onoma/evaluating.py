@@ -12,10 +12,10 @@ from evals.sweep_file import read_sweep_file
 from evals.sweep_plan import Sweep
 from graphs.registry import DEFAULT_METHOD
 from graphs.session import Session
-from onoma.options import Labels, Options, given_settings, open_session
+from onoma.options import Options, given_settings, open_session
 from onoma_core.concurrency import run_blocking
 from onoma_core.errors import InputError
-from onoma_core.formats.labels_file import load_labels
+from onoma_core.formats.labels_file import LabelSpec, load_labels
 
 
 def evaluate(
@@ -27,7 +27,7 @@ def evaluate(
     split: Split | None = None,
     data: str | Path | None = None,
     given_spans: bool = False,
-    labels: Labels | None = None,
+    labels: LabelSpec | None = None,
     seeds: str | Sequence[int] | None = None,
     sweep: Mapping[str, Any] | None = None,
     config: str | Path | None = None,

@@ -54,6 +54,8 @@ def export(
     suffix, *side_suffixes = writers
     main = Path(out or f"{_name(results)}{suffix}")
     files = [main, *(main.with_name(main.stem + side) for side in side_suffixes)]
+    if len(set(files)) < len(files):
+        raise InputError(f"This format also writes a second file named {main}. End --out in {suffix}.")
     source = _source(results)
     for file in files:
         _check_target(file, results, overwrite=overwrite)

@@ -8,13 +8,13 @@ from graphs import estimates
 from graphs.registry import DEFAULT_METHOD, METHODS, load_method
 from graphs.runner import run_method
 from onoma import exporting
-from onoma.options import Labels, Options, given_settings, open_session
+from onoma.options import Options, given_settings, open_session
 from onoma.sources import Inputs, as_source
 from onoma_core.concurrency import run_blocking
 from onoma_core.corpus import survey
 from onoma_core.documents import Document
 from onoma_core.errors import InputError
-from onoma_core.formats.labels_file import load_labels
+from onoma_core.formats.labels_file import LabelSpec, load_labels
 from onoma_core.runs.summary import RunSummary
 from onoma_core.settings import make_settings
 
@@ -45,7 +45,7 @@ class Extraction(Sequence[Document]):
 
 
 def extract(
-    inputs: Inputs, labels: Labels, *, method: str = DEFAULT_METHOD, **options: Unpack[Options]
+    inputs: Inputs, labels: LabelSpec, *, method: str = DEFAULT_METHOD, **options: Unpack[Options]
 ) -> Extraction:
     """Find the entities in a text, in several texts or records, or in the files at one or more `Path`s.
 
@@ -55,7 +55,7 @@ def extract(
 
 
 async def aextract(
-    inputs: Inputs, labels: Labels, *, method: str = DEFAULT_METHOD, **options: Unpack[Options]
+    inputs: Inputs, labels: LabelSpec, *, method: str = DEFAULT_METHOD, **options: Unpack[Options]
 ) -> Extraction:
     """`extract`, for async code."""
     documents: list[Document] = []
@@ -64,7 +64,7 @@ async def aextract(
 
 
 def estimate(
-    inputs: Inputs, labels: Labels, *, method: str = DEFAULT_METHOD, **options: Unpack[Options]
+    inputs: Inputs, labels: LabelSpec, *, method: str = DEFAULT_METHOD, **options: Unpack[Options]
 ) -> estimates.Estimate:
     """What `extract` would take with an empty cache, like `--dry-run`. No model is loaded or called."""
     chosen = load_method(method, METHODS)
@@ -80,7 +80,11 @@ def estimate(
 
 
 async def stream_extraction(
-    inputs: Inputs, labels: Labels, method: str, options: Options, on_document: Callable[[Document], object]
+    inputs: Inputs,
+    labels: LabelSpec,
+    method: str,
+    options: Options,
+    on_document: Callable[[Document], object],
 ) -> RunSummary:
     session, settings = open_session(options), make_settings(**given_settings(options))
     return await run_method(

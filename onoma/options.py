@@ -1,20 +1,17 @@
 """The keyword options that every verb shares."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict
 
 from graphs.session import Session
 from onoma_core.errors import InputError
-from onoma_core.labels import Label
 from onoma_core.llm.budget import Limits
 from onoma_core.llm.config import choose_backend
 from onoma_core.progress import Progress, no_progress
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
-
-Labels = str | Path | Sequence[str | Label] | Mapping[str, Any]
 
 
 class Options(TypedDict, total=False):

@@ -16,7 +16,7 @@ from graphs.registry import DISCOVERY_METHODS
 from onoma.sources import Inputs, as_source
 from onoma_core.documents import Document
 from onoma_core.errors import InputError
-from onoma_core.runs.folder import ENTITIES, RECORD, read_record
+from onoma_core.runs.folder import ENTITIES, is_run, read_record
 
 
 def score(
@@ -61,7 +61,7 @@ def score(
 
 def run_record(side: object) -> dict[str, Any]:
     """Empty unless this is the path of a run folder."""
-    return read_record(Path(side)) if isinstance(side, str | Path) and Path(side, RECORD).is_file() else {}
+    return read_record(Path(side)) if isinstance(side, str | Path) and is_run(Path(side)) else {}
 
 
 def _read(side: Any) -> list[Document]:

@@ -24,7 +24,8 @@ def as_source(inputs: Inputs, *, gold: bool = False, text_column: str | None = N
     if pandas and isinstance(inputs, pandas.DataFrame | pandas.Series):
         rows = as_documents(_rows(inputs), "The DataFrame", gold=gold, text_column=text_column, cells=True)
         return _held(rows)
-    items: list[Any] = [inputs] if isinstance(inputs, str | Mapping | Document | Path) else list(inputs)
+    is_several = isinstance(inputs, Iterable) and not isinstance(inputs, str | bytes | Mapping)
+    items: list[Any] = list(inputs) if is_several else [inputs]  # type: ignore[arg-type]
     if items and all(isinstance(item, Path) for item in items):
         return InputFiles(items, gold=gold, text_column=text_column).read
     if items and all(map(_names_a_file, items)):

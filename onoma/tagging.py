@@ -6,13 +6,11 @@ from dataclasses import asdict, dataclass, replace
 from functools import cached_property, partial
 from itertools import chain, islice
 from pathlib import Path
-from time import monotonic
-from typing import Any, get_args
+from typing import Any
 
 from onoma.sources import Inputs, as_source
-from onoma_core.cluster import Cluster
 from onoma_core.corpus import Source, as_surveyed, survey
-from onoma_core.documents import Document, Status
+from onoma_core.documents import Document
 from onoma_core.errors import InputError
 from onoma_core.formats.columns import as_documents
 from onoma_core.formats.labels_file import load_labels
@@ -20,13 +18,14 @@ from onoma_core.formats.records import to_record
 from onoma_core.formats.word_list_files import read_word_list
 from onoma_core.labels import Label, LabelSet
 from onoma_core.llm.cache import digest
-from onoma_core.llm.gateway import Usage
 from onoma_core.pretrained import model_identity
 from onoma_core.progress import Progress, no_progress
-from onoma_core.runs.folder import DEFAULT_RUNS, RunWriter
+from onoma_core.ray_cluster import Cluster
+from onoma_core.runs.folder import DEFAULT_RUNS, is_run
 from onoma_core.runs.summary import RunSummary
-from onoma_core.settings import Settings
-from onoma_core.tagger import DEFAULT_DETECTOR, TokenTagger
+from onoma_core.runs.writer import RunWriter
+from onoma_core.settings import DEFAULT_DETECTOR, Settings
+from onoma_core.tagger import TokenTagger
 from onoma_core.tagger.rules import RuleTagger
 from onoma_core.word_lists import WordLists
 
@@ -123,8 +122,7 @@ class Tagger:
             for document in chain.from_iterable(results):
                 writer.add_document(document)
                 advance()
-            counts = {status: writer.statuses[status] for status in get_args(Status)}
-            summary = RunSummary(folder, counts, Usage(), None, round(monotonic() - writer.started, 2))
+            summary = RunSummary.of(writer)
             writer.finish({}, summary.as_record(settings) | {"all_settings": {"nested": settings.nested}})
         return summary
 
@@ -146,7 +144,7 @@ class Tagger:
 
 def _model_name(model: str | Path) -> str:
     """A folder by its full path, which is also right on a Ray worker."""
-    if (Path(model) / "run.json").exists():
+    if is_run(Path(model)):
         raise InputError(f"{model} is a run, not a model. Train one on it with: onoma distill {model}")
     if isinstance(model, Path) and not model.is_dir():
         raise InputError(f"{model} is not a folder. Give the one that `onoma distill` wrote.")

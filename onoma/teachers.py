@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from onoma.sources import as_source
-from onoma.viewer.traces import TraceIndex
 from onoma_core.documents import Document, Entity, Span
 from onoma_core.errors import InputError
 from onoma_core.labels import LabelSet, meaning_key
-from onoma_core.runs.folder import RECORD, read_record
-from onoma_core.runs.reviews import Mark, Review, reviewed_documents
+from onoma_core.runs.folder import is_run, read_record
+from onoma_core.runs.reviews import Mark, Review, reviewed_documents, uncovered
+from onoma_core.runs.traces import TraceIndex
 from onoma_core.tagger.lessons import Lesson, agreement, doubting
 from onoma_core.tagger.model_folder import Teacher
 
@@ -44,7 +44,7 @@ class Teachers:
         paths = [Path(item) for item in items if isinstance(item, str | Path)]
         if not items or 0 < len(paths) < len(items):
             raise InputError("Give run folders and labelled files, or else labelled documents.")
-        read = [self._of_run(path) if (path / RECORD).exists() else self._of_file(path) for path in paths]
+        read = [self._of_run(path) if is_run(path) else self._of_file(path) for path in paths]
         read = read or [self._of_documents("documents in memory", as_source(items, gold=True)())]  # type: ignore[arg-type]
         by_text: dict[str, list[_Opinion]] = {}
         for opinions, _ in read:
@@ -115,18 +115,10 @@ def _opinion(document: Document, review: Review, traces: TraceIndex) -> _Opinion
     if document.status != "ok":
         if not sound:
             return None
-        gaps = list(_gaps(sorted(sound), text))
+        gaps = uncovered(sound, text)
         disputed += [Entity(start, end, text[start:end], _UNREAD, 0) for start, end in gaps]
         lesson = replace(lesson, entities=tuple(_outside(gaps, lesson.entities)))
     return _Opinion(replace(lesson, disputed=tuple(disputed)), settled)
-
-
-def _gaps(spans: Sequence[Span], text: str) -> Iterator[Span]:
-    reached = 0
-    for start, end in [*spans, Span(len(text), len(text))]:
-        if text[reached:start].strip():
-            yield Span(reached, start)
-        reached = max(reached, end)
 
 
 def _outside(spans: Sequence[Span], entities: Iterable[Entity]) -> list[Entity]:

@@ -19,6 +19,10 @@ class Span(NamedTuple):
     def contains(self, other: "Span") -> bool:
         return self.start <= other.start and other.end <= self.end
 
+    def clashes(self, other: "Span", *, nested: bool) -> bool:
+        """Whether they cannot both be entities. If `nested`, one may lie inside the other."""
+        return self.overlaps(other) and not (nested and self.contains(other) != other.contains(self))
+
 
 class Mention(NamedTuple):
     """What a model wrote down: a string and a label, not yet found in the text."""

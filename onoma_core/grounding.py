@@ -12,7 +12,7 @@ import regex
 from onoma_core.documents import Entity, Mention, Span
 from onoma_core.word_edges import words
 
-__all__ = ["Dropped", "Grounded", "ground", "plain_spelling", "without_overlaps", "words"]
+NOT_IN_TEXT = "not in the text"
 
 _PLAIN_PUNCTUATION = str.maketrans(
     dict.fromkeys("‘’‚‛ʼ′´`", "'") | dict.fromkeys("“”„‟«»″", '"') | dict.fromkeys("‐‑‒–—―−", "-")
@@ -68,7 +68,7 @@ def ground(text: str, mentions: Sequence[Mention], *, nested: bool) -> Grounded:
         if occurrences := _find(text, mention.text) or _find(text, mention.text.strip(_DECORATION)):
             listings.setdefault(occurrences, []).append(mention)
         else:
-            dropped.append(Dropped(*mention, "not in the text"))
+            dropped.append(Dropped(*mention, NOT_IN_TEXT))
 
     placed: dict[Span, str] = {}
     for occurrences in sorted(listings, key=lambda o: (o.spans[0].start - o.spans[0].end, o.match)):
@@ -118,16 +118,7 @@ def _overlapping_clusters(entities: Iterable[Entity]) -> list[list[Entity]]:
 
 
 def _conflicts(span: Span, others: Iterable[Span], *, nested: bool) -> bool:
-    start, end = span
-    for other in others:
-        # In nested mode, one span may lie inside the other, but not each inside the other.
-        if (
-            start < other[1]
-            and other[0] < end
-            and not (nested and span.contains(other) != other.contains(span))
-        ):
-            return True
-    return False
+    return any(span.clashes(other, nested=nested) for other in others)
 
 
 def _free_spans(spans: Sequence[Span], taken: Iterable[Span], *, nested: bool) -> list[Span]:

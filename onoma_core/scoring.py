@@ -1,7 +1,7 @@
 """Precision, recall and F1 of predicted entities against gold ones."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from operator import attrgetter, itemgetter
 from typing import NamedTuple
@@ -88,16 +88,18 @@ def score_with_counts(predicted: Sequence[Document], gold: Sequence[Document]) -
     return scores, Counts(span, surface)
 
 
-def _paired_entities(predicted: Sequence[Document], gold: Sequence[Document]) -> list[_Pair]:
+def paired(predicted: Sequence[Document], gold: Sequence[Document]) -> Iterator[tuple[Document, Document]]:
     fix = "Give the same documents in the same order."
     if len(predicted) != len(gold):
         raise InputError(f"Got {len(predicted)} predicted documents and {len(gold)} gold ones. {fix}")
-    pairs: list[_Pair] = []
     for found, wanted in zip(predicted, gold, strict=True):
         if found.text != wanted.text:
             raise InputError(f"The texts of predicted {found.id!r} and gold {wanted.id!r} differ. {fix}")
-        pairs.append((() if found.status == "failed" else found.entities, wanted.entities))
-    return pairs
+        yield found, wanted
+
+
+def _paired_entities(predicted: Sequence[Document], gold: Sequence[Document]) -> list[_Pair]:
+    return [(() if p.status == "failed" else p.entities, g.entities) for p, g in paired(predicted, gold)]
 
 
 def _score(correct: int, predicted: int, gold: int) -> Score:

@@ -9,6 +9,7 @@ from onoma_core.errors import InputError
 from onoma_core.examples import Example, read_examples
 from onoma_core.labels import MAX_LABELS
 
+DEFAULT_DETECTOR, DEFAULT_ENCODER = "dslim/bert-base-NER", "google-bert/bert-base-uncased"
 MOST_SAMPLES = 50
 POOL_VARIANTS = ("pool_strategy", "pool_threshold", "retrieval", "neighbours", "demonstrations", "shrink")
 # The settings that make a variant of some methods, and mean nothing to the others.
@@ -50,8 +51,8 @@ class Settings(BaseModel):
     hint: Literal["front", "back"] = "front"
     vote: Literal["question", "conversation"] = "question"
 
-    detector: str = "dslim/bert-base-NER"
-    encoder: str = "google-bert/bert-base-uncased"
+    detector: str = DEFAULT_DETECTOR
+    encoder: str = DEFAULT_ENCODER
     min_score: float = Field(0.3, ge=0, le=1)
     escalate: float = Field(0, ge=0, le=1)
 

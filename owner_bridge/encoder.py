@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from onoma_core.devices import best_device
 from onoma_core.precision import freeze, mixed_precision
-from owner_bridge.masked_model import DEFAULT_ENCODER, VIEWS_READING, MaskedModel, Reading
+from onoma_core.settings import DEFAULT_ENCODER
+from owner_bridge.masked_model import VIEWS_READING, MaskedModel, Reading
 from owner_bridge.prompt_rows import MarkedText
 
 _PREDICTED_WORDS = 20
@@ -38,10 +39,8 @@ class MentionEncoder:
         self,
         name_or_folder: str | Path = DEFAULT_ENCODER,
         reading: Reading = VIEWS_READING,
-        *,
-        device: str | None = None,
     ) -> None:
-        self._device = device or best_device()
+        self._device = best_device()
         self._model = MaskedModel(str(name_or_folder), reading, self._device)
         self._shape = (reading.view_count, freeze(self._model.network, self._device).config.hidden_size)
 

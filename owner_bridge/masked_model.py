@@ -6,10 +6,9 @@ from typing import Any, NamedTuple
 
 from onoma_core.errors import BackendError
 from onoma_core.pretrained import load_pretrained
+from onoma_core.settings import DEFAULT_ENCODER
 from onoma_core.subwords import SubwordReader, batches_by_length, padded
 from owner_bridge.prompt_rows import SENTENCE_BRANCH, MarkedText, Row, RowBuilder
-
-DEFAULT_ENCODER = "google-bert/bert-base-uncased"
 
 # These take explicit positions and a square attention mask, and have the same kind of output head.
 _HEAD_BY_MODEL_TYPE = {"bert": "cls", "roberta": "lm_head", "xlm-roberta": "lm_head"}

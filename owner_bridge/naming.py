@@ -19,7 +19,6 @@ class ClusterName(NamedTuple):
     name: str
     alternatives: tuple[str, ...]
     typical_mentions: tuple[str, ...]
-    size: int
 
 
 def name_clusters(
@@ -43,7 +42,6 @@ def name_clusters(
             name,
             tuple(word for word in _ranked(words) if word != name)[:_ALTERNATIVES],
             _typical([mention_texts[index] for index in group.tolist()], vectors[group]),
-            len(group),
         )
         for name, words, group in zip(_distinct_names(scores), scores, groups, strict=True)
     ]

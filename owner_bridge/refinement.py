@@ -9,11 +9,13 @@ from onoma_core.devices import best_device
 from onoma_core.documents import Document, Entity
 from onoma_core.errors import InputError
 from onoma_core.progress import Progress, no_progress
+from onoma_core.settings import DEFAULT_ENCODER
 from onoma_core.training import fine_tune, model_folder
-from owner_bridge.masked_model import DEFAULT_ENCODER, VIEWS_READING, MaskedModel, Reading
+from owner_bridge.masked_model import VIEWS_READING, MaskedModel, Reading
 from owner_bridge.prompt_rows import MarkedText
 
 _MARGIN = 1.0
+_BATCH_MENTIONS = 128
 # Keeps a long document from filling a batch alone.
 _MOST_MENTIONS_TOGETHER = 8
 
@@ -42,15 +44,13 @@ def refine_encoder(
     base_model: str = DEFAULT_ENCODER,
     reading: Reading = VIEWS_READING,
     epochs: int = 4,
-    batch_size: int = 128,
     learning_rate: float = 2e-5,
     seed: int = 0,
-    device: str | None = None,
     progress: Progress = no_progress,
 ) -> Path:
     """Draw together the mask states of mentions of one type, and write a folder for `MentionEncoder`.
 
-    The folder loads with any reading, but `reading` is the one that is trained. `batch_size` counts mentions.
+    The folder loads with any reading, but `reading` is the one that is trained.
     """
     import torch
 
@@ -67,35 +67,31 @@ def refine_encoder(
             "Give at least two types, and two entities of one of them."
         )
     folder = model_folder(out)
-    target_device = device or best_device()
-    model = MaskedModel(base_model, reading, target_device)
+    device = best_device()
+    model = MaskedModel(base_model, reading, device)
     shuffler = random.Random(seed)
-    batches = [batch for _ in range(epochs) for batch in _epoch(examples, batch_size, shuffler)]
+    batches = [batch for _ in range(epochs) for batch in _epoch(examples, shuffler)]
 
     def loss_of(batch: list[_Example]) -> Any:
         texts = [MarkedText(text, [entity.span for entity in entities]) for text, entities in batch]
         wanted = [type_ids[entity.label] for example in batch for entity in example.entities]
         parts = list(model.read(texts))
-        types = torch.tensor(
-            [wanted[number] for part in parts for number in part.mentions], device=target_device
-        )
+        types = torch.tensor([wanted[number] for part in parts for number in part.mentions], device=device)
         masks = torch.cat([part.views for part in parts])[:, : len(reading.templates)]
         return torch.stack([batch_all_triplet_loss(view, types) for view in masks.unbind(1)]).mean()
 
     torch.manual_seed(seed)
-    fine_tune(
-        model.network, batches, loss_of, learning_rate=learning_rate, device=target_device, progress=progress
-    )
+    fine_tune(model.network, batches, loss_of, learning_rate=learning_rate, device=device, progress=progress)
     model.network.save_pretrained(folder)
     model.reader.tokenizer.save_pretrained(folder)
     return folder
 
 
-def _epoch(examples: list[_Example], batch_size: int, shuffler: random.Random) -> list[list[_Example]]:
+def _epoch(examples: list[_Example], shuffler: random.Random) -> list[list[_Example]]:
     batches: list[list[_Example]] = []
-    mentions = batch_size
+    mentions = _BATCH_MENTIONS
     for example in shuffler.sample(examples, len(examples)):
-        if mentions >= batch_size:
+        if mentions >= _BATCH_MENTIONS:
             batches.append([])
             mentions = 0
         batches[-1].append(example)

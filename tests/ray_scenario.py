@@ -14,7 +14,7 @@ from itertools import cycle, islice
 from pathlib import Path
 
 import onoma
-from onoma_core.cluster import Cluster as Connection
+from onoma_core.ray_cluster import Cluster as Connection
 from tests.scripted_server import Failure, ScriptedServer, entities
 from tests.tiny_bert import write_tiny_bert
 from tests.tiny_student import CORPUS, write_tiny_student

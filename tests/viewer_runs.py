@@ -4,7 +4,7 @@ from pathlib import Path
 
 from onoma_core.documents import Document, Entity
 from onoma_core.formats.records import to_record
-from onoma_core.runs.folder import RunWriter
+from onoma_core.runs.writer import RunWriter
 
 LABELS = ("PER", "LOC", "ORG")
 

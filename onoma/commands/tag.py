@@ -61,7 +61,8 @@ def command(
                 progress=progress,
             )
     except KeyboardInterrupt:
-        echo("Interrupted. Run the same command again to go on from here.", err=True)
+        if not overwrite:
+            echo("Interrupted. Run the same command again to go on from here.", err=True)
         raise
     total = summary.counts["ok"]
     terminal.show_documents(list(islice(reviewed_documents(summary.folder), _SHOWN_DOCUMENTS)), total)

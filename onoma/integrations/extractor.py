@@ -12,13 +12,13 @@ from langchain_core.runnables import Runnable, RunnableConfig, RunnableLambda
 
 from graphs.registry import DEFAULT_METHOD
 from graphs.resident import ResidentMethod
-from onoma.options import Labels, Options, given_settings, open_session
+from onoma.options import Options, given_settings, open_session
 from onoma.sources import Inputs, Item, as_source
 from onoma_core.concurrency import wait_for
 from onoma_core.documents import Document
 from onoma_core.errors import InputError
 from onoma_core.formats.columns import as_documents
-from onoma_core.formats.labels_file import load_labels
+from onoma_core.formats.labels_file import LabelSpec, load_labels
 from onoma_core.formats.records import from_record, to_record
 from onoma_core.llm.gateway import Usage
 from onoma_core.settings import make_settings
@@ -33,7 +33,9 @@ class Extractor(Runnable[Text, Document]):
     Takes the options of `extract`, except `out` and `ray`. Spending limits count all its calls together.
     """
 
-    def __init__(self, labels: Labels, *, method: str = DEFAULT_METHOD, **options: Unpack[Options]) -> None:
+    def __init__(
+        self, labels: LabelSpec, *, method: str = DEFAULT_METHOD, **options: Unpack[Options]
+    ) -> None:
         settings = make_settings(**given_settings(options))
         self._method = ResidentMethod(method, load_labels(labels), settings, open_session(options))
         self._text_column = options.get("text_column")

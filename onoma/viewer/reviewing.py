@@ -8,7 +8,8 @@ from onoma.viewer.stored_run import StoredRun, file_of_run
 from onoma_core.documents import Document, Span
 from onoma_core.errors import InputError
 from onoma_core.runs.decisions import Action, Mark
-from onoma_core.runs.reviews import REVIEWS, Review
+from onoma_core.runs.folder import REVIEWS
+from onoma_core.runs.reviews import Review
 
 
 class Edit(msgspec.Struct, forbid_unknown_fields=True):

@@ -17,18 +17,21 @@ from onoma_core.errors import InputError
 
 # The page unpacks one pack of traces at a time. Their prompts repeat, so a pack shrinks many times over.
 _DOCUMENTS_PER_PACK = 100
+_DATA_TAG = '<script type="application/json" id="embedded">'
 _LINKED = re.compile(r'<link rel="stylesheet" href="(.+?)">\n|<(?:link rel="preload"|script).*\n')
 
 
 def write_page(workspace: Workspace, out: Path, *, traces: bool) -> None:
     if out.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"--export is {out}. Give the name of a page, such as {out.stem or 'run'}.html.")
+    if out.is_file() and out.stat().st_size and _DATA_TAG.encode() not in out.read_bytes():
+        raise InputError(f"{out} exists, and is not an earlier export. Choose another name.")
     run = workspace.run
     data = {
         "run": workspace.payload(),
         "gold": workspace.gold,
         "doubts": workspace.traces.doubts,
-        "types": read_types(run.folder) if run.is_discovery else None,
+        "types": _types(run.folder) if run.is_discovery else None,
         "documents_per_pack": _DOCUMENTS_PER_PACK,
         "trace_packs": list(_trace_packs(workspace)) if traces else [],
     }
@@ -37,6 +40,13 @@ def write_page(workspace: Workspace, out: Path, *, traces: bool) -> None:
         out.write_bytes(_page(data).encode())
     except OSError as error:
         raise InputError(f"Cannot write {out}: {error.strerror}. Change --export.") from None
+
+
+def _types(folder: Path) -> dict[str, Any] | None:
+    try:
+        return read_types(folder)
+    except InputError as error:
+        return {"problem": str(error)}
 
 
 def _trace_packs(workspace: Workspace) -> Iterator[bytes]:
@@ -65,7 +75,7 @@ def _page(data: dict[str, Any]) -> str:
     head = (
         f'<meta http-equiv="Content-Security-Policy" content="{policy}">\n<style>{style}</style>\n'
         f'<script type="importmap">{import_map}</script>\n<script type="module">{start}</script>\n'
-        f'<script type="application/json" id="embedded">{_script_json(data)}</script>\n'
+        f"{_DATA_TAG}{_script_json(data)}</script>\n"
     )
     return _LINKED.sub("", html).replace("</head>", f"{head}</head>")
 

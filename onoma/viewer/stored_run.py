@@ -11,18 +11,12 @@ from onoma_core.corpus import sentence_spans
 from onoma_core.documents import Document, Entity, Span, Status
 from onoma_core.errors import InputError
 from onoma_core.formats.records import read_jsonl
-from onoma_core.runs.folder import ENTITIES, RECORD, partial_file, read_record
+from onoma_core.runs.folder import ENTITIES, RECORD, file_of_run, read_record, settings_of, stream_of_run
+from onoma_core.runs.traces import StoredEntity
 from onoma_core.settings import Settings
 
 _SENTENCE_END = regex.compile(r"[\p{Sentence_Terminal}…\r\n\u2029]")
-_SHOWN_FIELDS = ("method", "finished", "usage", "cost", "seconds", "dataset")
-
-
-class StoredEntity(msgspec.Struct, gc=False):
-    start: int
-    end: int
-    label: str
-    score: float = 1.0
+_SHOWN_FIELDS = ("method", "finished", "usage", "cost", "seconds")
 
 
 class StoredDocument(msgspec.Struct, gc=False):
@@ -43,20 +37,6 @@ class StoredDocument(msgspec.Struct, gc=False):
             if e.start < end and start < e.end
         )
         return Document(self.id, self.text, tuple(entities), self.status, self.reason)
-
-
-def file_of_run(folder: Path, name: str) -> Path:
-    """A folder may come from someone else, and a link in it must not lead the page to other files."""
-    file = folder / name
-    if not file.resolve().is_relative_to(folder.resolve()):
-        raise InputError(f"{file} is a link that leads out of the run folder. Replace it with a copy.")
-    return file
-
-
-def stream_of_run(folder: Path, name: str) -> Path:
-    """A finished run's file, or what an unfinished one has written so far."""
-    file = file_of_run(folder, name)
-    return file if file.exists() else file_of_run(folder, partial_file(file).name)
 
 
 def version_of(file: Path) -> str:
@@ -123,7 +103,7 @@ class StoredRun:
 
     def _cuts(self) -> dict[int, list[Span]]:
         """The sentences of each document that may have several, as the agents saw them."""
-        stored = self.record.get("all_settings") or {}
+        stored = settings_of(self.record)
         settings = Settings(
             **{name: stored[name] for name in ("split", "max_chars", "join") if name in stored}
         )
@@ -143,5 +123,5 @@ def _read_documents(file: Path) -> list[StoredDocument]:
         return msgspec.json.Decoder(StoredDocument).decode_lines(content)
     except (msgspec.DecodeError, UnicodeDecodeError):
         # The ordinary reader takes what a person may write, and names the line of what it cannot take.
-        checked = read_jsonl(content.decode(errors="replace").split("\n"), str(file), gold=True)
+        checked = read_jsonl(content.decode(errors="replace").split("\n"), str(file))
         return msgspec.convert([d for _, d in checked], list[StoredDocument], from_attributes=True)

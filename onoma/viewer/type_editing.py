@@ -6,15 +6,14 @@ from typing import Any
 
 import msgspec
 
-from onoma.viewer.stored_run import file_of_run, version_of
+from onoma.viewer.stored_run import version_of
 from onoma_core.errors import InputError
 from onoma_core.formats.labels_file import labels_as_yaml, load_labels
 from onoma_core.formats.plain_yaml import read_yaml
-from onoma_core.runs.folder import DISCOVERED_LABELS, LABELS, partial_file
+from onoma_core.runs.folder import DISCOVERED_LABELS, LABELS, MENTION_POINTS, file_of_run, partial_file
 
 # Which discovered types each saved one stands for, so that a merge can be shown and split later.
 _SOURCES = "label-sources.json"
-_MAP = "mentions.json"
 
 
 class _Type(msgspec.Struct):
@@ -78,7 +77,7 @@ def read_types(folder: Path) -> dict[str, Any] | None:
         "version": version_of(folder / LABELS),
         "types": types,
         "discovered": list(discovered.types.values()),
-        "map": _read_json(file_of_run(folder, _MAP), list[dict[str, Any]]),
+        "map": _read_json(file_of_run(folder, MENTION_POINTS), list[dict[str, Any]]),
     }
 
 

@@ -9,11 +9,11 @@ import msgspec
 
 from onoma.viewer.other_run import OtherRun
 from onoma.viewer.reviewing import Reviewer
-from onoma.viewer.stored_run import StoredRun, stream_of_run, version_of
-from onoma.viewer.traces import TraceIndex
+from onoma.viewer.stored_run import StoredRun, version_of
 from onoma_core.documents import Document, Span
 from onoma_core.errors import InputError
-from onoma_core.runs.folder import ENTITIES
+from onoma_core.runs.folder import ENTITIES, stream_of_run
+from onoma_core.runs.traces import TraceIndex
 
 PAGE = Path(__file__).with_name("page")
 

@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 from statistics import fmean
-from typing import Any
+from typing import Any, get_args
 
-from onoma_core.documents import Document
+from onoma_core.documents import Document, Status
 from onoma_core.errors import InputError
 from onoma_core.formats.records import OWN_FIELDS, from_record
 from onoma_core.word_edges import words
@@ -113,13 +113,21 @@ def _renamed(record: Mapping[Any, Any], keys: dict[Any, str], *, gold: bool) -> 
         if name not in keys:
             keys[name] = _key(name, record, text_column=next(iter(keys)))
     renamed = {keys[name]: value for name, value in record.items()}
-    entities = renamed.get("entities", "")
-    is_a_result = isinstance(entities, list) or (entities is None and renamed.get("status") == "failed")
-    if not gold and not is_a_result:
+    if not gold and not _is_a_result(renamed):
         for name in ("status", "reason", "entities"):
             if name in renamed:
-                renamed[f"input_{name}"] = renamed.pop(name)
+                free = f"input_{name}"
+                while free in renamed:
+                    free = f"input_{free}"
+                renamed[free] = renamed.pop(name)
     return renamed
+
+
+def _is_a_result(record: Mapping[str, Any]) -> bool:
+    entities, status = record.get("entities", ""), record.get("status", "ok")
+    if not isinstance(entities, list):
+        return entities is None and status == "failed"
+    return status in get_args(Status) and all(isinstance(e, Mapping) and "start" in e for e in entities)
 
 
 def _key(name: Any, record: Mapping[Any, Any], text_column: Any) -> str:

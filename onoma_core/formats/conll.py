@@ -13,6 +13,7 @@ from onoma_core.formats.conll_brackets import is_bracket_column, spans_from_brac
 from onoma_core.formats.limits import MAX_CHARACTERS, too_long
 
 _SAMPLE_LINES = 2000
+_PREFIX_MISSPELT = regex.compile(r"[BI](?:_.+)?|.+[-_][BI]")
 _TAG = regex.compile(r"O|[BIESLUM]-\S.*", regex.I)
 _CHUNK_TAGS = {"B-NP", "I-NP", "B-VP", "I-VP", "B-NC", "I-NC"}
 _TAG_HEADERS = {"tag", "tags", "label", "labels", "ner", "ner_tag", "ner_tags"}
@@ -64,6 +65,10 @@ def read_conll(
         place = f"{source}, line {number}"
         tags = [cells[layout.tag] for cells in sentence] if gold and layout.tag is not None else []
         if layout.scheme == "bare":
+            if odd := next(filter(_PREFIX_MISSPELT.fullmatch, tags), None):
+                raise InputError(
+                    f"{place} begins a sentence that has the tag {odd!r}. Write tags like B-PER or I-PER."
+                )
             tags = [tag if tag == "O" else f"I-{tag}" for tag in tags]
         spans = spans_from_brackets(tags, place) if layout.scheme == "brackets" else spans_from_tags(tags)
         document = from_tokens(f"{id_prefix}{count}", [cells[layout.token] for cells in sentence], spans)

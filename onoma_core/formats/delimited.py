@@ -65,11 +65,21 @@ def _quotes_pair_up(file: File, dialect: dict[str, Any]) -> bool:
         return False
 
 
+def _swallows_rows(cells: Sequence[str]) -> bool:
+    """Whether a cell holds just the tabs that would make each of its lines a row."""
+    return any(cell.count("\t") == cell.count("\n") * (len(cells) - 1) > 0 for cell in cells)
+
+
 def _rows(file: File, dialect: dict[str, Any]) -> Iterator[Row]:
     reader = csv.reader(read_lines(file, newline=""), **dialect)
     line = 1
     try:
         for cells in reader:
+            if dialect["delimiter"] == "\t" and _swallows_rows(cells):
+                raise InputError(
+                    f"{file}, lines {line} to {reader.line_num} are either one record with a quoted text, or "
+                    "several with stray quotes. Save the table as CSV or xlsx, or remove the first quote."
+                )
             yield Row(f"{file}, line {line}", cells)
             line = reader.line_num + 1
     except csv.Error as error:

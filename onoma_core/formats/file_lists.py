@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 from onoma_core.errors import InputError
 from onoma_core.formats.text_files import File, Piped
+from onoma_core.runs.folder import ENTITIES, is_run
 
 # Hidden files, Office's lock files, and what Windows leaves in folders.
 _HIDDEN = (".", "~$", "Thumbs.db", "desktop.ini")
-_RESULTS = ("entities.jsonl", "entities.partial.jsonl")
 
 
 class NamedFile(NamedTuple):
@@ -26,7 +26,9 @@ class NamedFile(NamedTuple):
 def list_files(paths: Sequence[Path]) -> list[NamedFile]:
     files = [named for path in paths for named in _files_at(path)]
     uses = Counter(name for _, name in files)
-    return [NamedFile(file, name if uses[name] == 1 else str(file)) for file, name in files]
+    distinct = ((file, name if uses[name] == 1 else str(file)) for file, name in files)
+    # A name that is not UTF-8 comes with lone surrogates, which no id may hold.
+    return [NamedFile(file, name.encode(errors="backslashreplace").decode()) for file, name in distinct]
 
 
 def _files_at(path: Path) -> list[NamedFile]:
@@ -40,7 +42,7 @@ def _files_at(path: Path) -> list[NamedFile]:
     if not path.is_dir():
         return [NamedFile(path, path.name)]
     if is_run(path):
-        raise InputError(f"{path} is a run's folder. To read its results, pass {path / 'entities.jsonl'}.")
+        raise InputError(f"{path} is a run's folder. To read its results, pass {path / ENTITIES}.")
     return [NamedFile(file, file.relative_to(path).as_posix()) for file in _files_under(path, above=())]
 
 
@@ -59,11 +61,6 @@ def _matches(pattern: Path) -> list[NamedFile]:
     if not files:
         raise InputError(f"No file matches {pattern}. Check the pattern; ** stands for any folders.")
     return [NamedFile(file, file.relative_to(root).as_posix()) for file in files]
-
-
-def is_run(folder: Path) -> bool:
-    """A run.json alone may be the user's own, or the Label Studio export of a run named `run`."""
-    return (folder / "run.json").is_file() and any((folder / name).exists() for name in _RESULTS)
 
 
 def _files_under(folder: Path, above: tuple[Path, ...]) -> Iterator[Path]:

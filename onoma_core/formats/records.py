@@ -97,7 +97,7 @@ def json_line(value: object) -> str:
     return line + "\n"
 
 
-def read_jsonl(lines: Iterable[str], source: str, *, gold: bool) -> Iterator[tuple[str, Document]]:
+def read_jsonl(lines: Iterable[str], source: str) -> Iterator[tuple[str, Document]]:
     """Each place and document of a file in Onoma's own form. Blank lines are skipped."""
     filled = ((number, line) for number, line in enumerate(lines, 1) if line.strip())
     for count, (number, line) in enumerate(filled, 1):
@@ -109,7 +109,7 @@ def read_jsonl(lines: Iterable[str], source: str, *, gold: bool) -> Iterator[tup
             raise InputError(
                 f"{place} is not valid JSON ({cause}). Write one whole object a line."
             ) from error
-        yield place, from_record(record, place, str(count), gold=gold)
+        yield place, from_record(record, place, str(count), gold=True)
 
 
 def _entity(item: object, text: str, place: str) -> Entity:

@@ -35,6 +35,8 @@ class Table:
         self.named = plain_name(text_column or "text") in map(plain_name, self.header.cells)
         self.width = len(_filled_columns(self.header))
         self._rival = None if self.named else _header_below_details(top, self.header)
+        if self.named and not text_column:
+            self._rival = _header_above_a_value(head, start)
         self._rows = chain(head[start + 1 :], filled)
 
     def records(self, *, delimited: bool) -> Iterator[tuple[str, dict[str, Any]]]:
@@ -109,6 +111,14 @@ def _header_below_details(top: Sequence[Row], header: Row) -> Row | None:
     cells = [str(cell) for row in (*blocks[0], rival) for cell in row.cells]
     is_rival = rival.cells != header.cells and _looks_like_names(rival.cells)
     return rival if is_rival and not any(is_prose([cell]) for cell in cells) else None
+
+
+def _header_above_a_value(head: Sequence[Row], start: int) -> Row | None:
+    """If no sentences stand under the cell "text", it may be a value in a table that began earlier."""
+    first, column = _first_full_row(head), list(map(plain_name, head[start].cells)).index("text")
+    below = [str(row.cells[column]) for row in head[start + 1 :] if column in _filled_columns(row)]
+    is_rival = first < start and _looks_like_names(head[first].cells) and not (below and is_prose(below))
+    return head[first] if is_rival else None
 
 
 def _looks_like_names(cells: Sequence[Any]) -> bool:

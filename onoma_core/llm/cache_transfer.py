@@ -14,11 +14,14 @@ from onoma_core.llm.cache import FORMAT, Cache
 from onoma_core.llm.gateway import stored_answers
 from onoma_core.runs.folder import partial_file
 
+_START = regex.compile(rb'{"format": \d+, "key": |$')
 _KEY = regex.compile(r"[a-z]+:[0-9a-f]{64}(:\d+)?")
 
 
 def export_cache(cache: Cache, file: Path, keys: Iterable[str] | None = None) -> int:
     """Write these entries, or all, and return how many that was."""
+    if file.exists() and not _is_an_export(file):
+        raise InputError(f"{file} exists, and is not an earlier export. Choose another name.")
     wanted = sorted(set(cache if keys is None else keys))
     if keys is not None and (lost := sum(cache.get(key) is None for key in wanted)):
         raise InputError(
@@ -32,6 +35,11 @@ def export_cache(cache: Cache, file: Path, keys: Iterable[str] | None = None) ->
         count = sum(bool(draft.write(line)) for line in lines)
     partial_file(file).replace(file)
     return count
+
+
+def _is_an_export(file: Path) -> bool:
+    with file.open("rb") as content:
+        return bool(_START.match(content.read(40)))
 
 
 def import_cache(cache: Cache, file: Path) -> tuple[int, int]:

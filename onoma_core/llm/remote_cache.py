@@ -6,10 +6,10 @@ from typing import Any
 
 import ray
 
-from onoma_core.cluster import Cluster
 from onoma_core.errors import OnomaError
 from onoma_core.llm.cache import Cache
 from onoma_core.llm.gateway import stored_answers
+from onoma_core.ray_cluster import Cluster
 
 
 class RemoteCache(Cache):

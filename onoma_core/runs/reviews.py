@@ -19,9 +19,7 @@ from onoma_core.errors import InputError
 from onoma_core.formats.records import read_jsonl
 from onoma_core.formats.text_files import read_lines
 from onoma_core.runs.decisions import Action, Decision, Mark, Undo, parse_line
-from onoma_core.runs.folder import ENTITIES, TRACES, read_record, read_traces
-
-REVIEWS = "reviews.jsonl"
+from onoma_core.runs.folder import ENTITIES, REVIEWS, read_record, read_traces, settings_of
 
 
 class Review:
@@ -32,7 +30,7 @@ class Review:
         self.file = folder / REVIEWS
         self.decisions: dict[str, Decision] = {}
         self._by_document: dict[str, dict[str, Decision]] = {}
-        self._nested = bool(record.get("all_settings", {}).get("nested"))
+        self._nested = bool(settings_of(record).get("nested"))
         self._labels = sorted(label["name"] for label in record.get("labels", []))
         self._labels_sha256 = _sha256("\n".join(self._labels))
         self._bytes_read = self._lines_read = 0
@@ -76,8 +74,7 @@ class Review:
 
     def clash(self, one: Span, other: Span) -> bool:
         """Whether two spans cannot both be entities of this run."""
-        inside = one != other and (one.contains(other) or other.contains(one))
-        return one.overlaps(other) and not (self._nested and inside)
+        return one.clashes(other, nested=self._nested)
 
     def decide(
         self,
@@ -160,16 +157,15 @@ def reviewed_documents(folder: Path) -> Iterator[Document]:
 
     def reviewed(document: Document) -> Document:
         settled = review.settled(document) if document.status != "ok" else []
-        is_whole = settled and _covers([*settled, *sound().get(document.id, [])], document.text)
+        is_whole = settled and not uncovered([*settled, *sound().get(document.id, [])], document.text)
         return review.apply(replace(document, status="ok", reason=None) if is_whole else document)
 
-    return (reviewed(document) for _, document in read_jsonl(read_lines(file), str(file), gold=True))
+    return (reviewed(document) for _, document in read_jsonl(read_lines(file), str(file)))
 
 
 def _sound_sentences(folder: Path, ids: set[str]) -> dict[str, list[Span]]:
-    """A run may have been shared without its traces."""
     sound = defaultdict(list)
-    for trace in read_traces(folder) if (folder / TRACES).exists() else ():
+    for trace in read_traces(folder):
         if trace["id"] in ids and trace["stage"] != "fit" and trace["status"] == "ok":
             sound[trace["id"]].append(Span(trace["start"], trace["end"]))
     return sound
@@ -179,8 +175,8 @@ def _sha256(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()
 
 
-def _covers(spans: list[Span], text: str) -> bool:
-    """Whether no letter or digit lies outside the spans."""
+def uncovered(spans: Iterable[Span], text: str) -> list[Span]:
+    """The stretches between the spans that hold a letter or a digit."""
     starts, ends = zip(*sorted(spans), strict=True)
-    gaps = zip([0, *accumulate(ends, max)], [*starts, len(text)], strict=True)
-    return not any(character.isalnum() for start, end in gaps for character in text[start:end])
+    gaps = map(Span, [0, *accumulate(ends, max)], [*starts, len(text)])
+    return [gap for gap in gaps if any(map(str.isalnum, text[gap.start : gap.end]))]

@@ -9,7 +9,7 @@ from typing import Any, get_args
 
 from onoma_core.documents import Status
 from onoma_core.llm.gateway import Gateway, Usage
-from onoma_core.runs.folder import RunWriter
+from onoma_core.runs.writer import RunWriter
 from onoma_core.settings import Settings
 
 _PACKAGES = ("onoma", "langgraph", "sentence-transformers", "transformers", "torch")
@@ -26,9 +26,9 @@ class RunSummary:
     seconds: float
 
     @classmethod
-    def of(cls, writer: RunWriter, gateway: Gateway) -> "RunSummary":
-        usage = gateway.usage
-        cost = gateway.config.cost(usage.new_prompt_tokens, usage.new_completion_tokens)
+    def of(cls, writer: RunWriter, gateway: Gateway | None = None) -> "RunSummary":
+        usage = gateway.usage if gateway else Usage()
+        cost = gateway.config.cost(usage.new_prompt_tokens, usage.new_completion_tokens) if gateway else None
         counts = {status: writer.statuses[status] for status in get_args(Status)}
         return cls(writer.folder, counts, usage, cost, round(monotonic() - writer.started, 2))
 

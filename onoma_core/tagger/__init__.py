@@ -1,5 +1,5 @@
 """The one token tagger: mention detector and distilled student alike."""
 
-from onoma_core.tagger.tagging import DEFAULT_DETECTOR, TokenTagger
+from onoma_core.tagger.tagging import TokenTagger
 
-__all__ = ["DEFAULT_DETECTOR", "TokenTagger"]
+__all__ = ["TokenTagger"]

@@ -11,11 +11,12 @@ from filelock import FileLock, Timeout
 from pydantic import BaseModel, Field, ValidationError
 
 from onoma_core.errors import InputError
+from onoma_core.runs.folder import is_run
 from onoma_core.scoring import Scores
 from onoma_core.tagger.recipe import Recipe
 from onoma_core.training import model_folder
 
-RECORD, CARD, INT8, TOKENIZER = "onoma.json", "README.md", "model_int8.onnx", "tokenizer.json"
+MODEL_RECORD, CARD, INT8, TOKENIZER = "onoma.json", "README.md", "model_int8.onnx", "tokenizer.json"
 _SCRATCH = ".partial"
 
 
@@ -56,19 +57,19 @@ class ModelRecord(BaseModel):
 
 def read_model_record(folder: Path) -> ModelRecord | None:
     """None for a model that is no student."""
-    if not (folder / RECORD).is_file():
+    if not (folder / MODEL_RECORD).is_file():
         return None
     try:
-        return ModelRecord.model_validate_json((folder / RECORD).read_bytes())
+        return ModelRecord.model_validate_json((folder / MODEL_RECORD).read_bytes())
     except ValidationError as error:
         problem = error.errors()[0]
     if problem["loc"] == ("format",):
         raise InputError(f"{folder} is in model format {problem['input']!r}. Upgrade Onoma to use it.")
-    raise InputError(f"{folder / RECORD} is damaged ({problem['msg']}). Copy the folder again.")
+    raise InputError(f"{folder / MODEL_RECORD} is damaged ({problem['msg']}). Copy the folder again.")
 
 
 def write_model_record(folder: Path, record: ModelRecord) -> None:
-    (folder / RECORD).write_text(json.dumps(record.model_dump(), indent=2) + "\n", encoding="utf-8")
+    (folder / MODEL_RECORD).write_text(json.dumps(record.model_dump(), indent=2) + "\n", encoding="utf-8")
 
 
 @contextmanager
@@ -79,11 +80,11 @@ def replacing(folder: Path, *, overwrite: bool) -> Iterator[Path]:
     except Timeout:
         raise InputError(f"Another run is writing to {folder}. Choose another --out.") from None
     with lock:
-        if (folder / "run.json").exists():
+        if is_run(folder):
             raise InputError(f"{folder} is a run's folder. Choose another --out for the model.")
         scratch = folder / _SCRATCH
         # The record is written last and moves last, so a killed run that left one was moving its files in.
-        ours = overwrite or (scratch / RECORD).exists()
+        ours = overwrite or (scratch / MODEL_RECORD).exists()
         if not ours and any(not file.name.startswith(".") for file in folder.iterdir()):
             raise InputError(
                 f"{folder} holds another model, or other files. Choose another --out, or add --overwrite."
@@ -95,9 +96,9 @@ def replacing(folder: Path, *, overwrite: bool) -> Iterator[Path]:
         except BaseException:
             rmtree(scratch)
             raise
-        (folder / RECORD).unlink(missing_ok=True)
-        for file in sorted(scratch.iterdir(), key=lambda file: file.name == RECORD):
+        (folder / MODEL_RECORD).unlink(missing_ok=True)
+        for file in sorted(scratch.iterdir(), key=lambda file: file.name == MODEL_RECORD):
             # safetensors lets only the owner read its files.
-            copymode(scratch / RECORD, file)
+            copymode(scratch / MODEL_RECORD, file)
             file.replace(folder / file.name)
         scratch.rmdir()

@@ -14,7 +14,7 @@ class Recipe(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    base: str = Field(default_factory=lambda: DEFAULT_STUDENT_BASE, min_length=1)
+    base: str = Field(DEFAULT_STUDENT_BASE, min_length=1)
     epochs: int | None = Field(None, ge=1, le=1000)
     learning_rate: float = Field(1e-4, gt=0, lt=1)
     batch_size: int = Field(8, ge=1)

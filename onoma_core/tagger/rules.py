@@ -10,7 +10,8 @@ from onoma_core.documents import Entity, Span
 from onoma_core.errors import InputError
 from onoma_core.grounding import without_overlaps
 from onoma_core.labels import LabelSet, TitleRule, meaning_key
-from onoma_core.tagger.tagging import DEFAULT_DETECTOR, TokenTagger
+from onoma_core.settings import DEFAULT_DETECTOR
+from onoma_core.tagger.tagging import TokenTagger
 from onoma_core.word_lists import WordLists
 
 _SPACE = regex.compile(r"[^\S\r\n]*\r?\n?[^\S\r\n]*")

@@ -9,14 +9,13 @@ from onoma_core.devices import choose_device
 from onoma_core.documents import Entity, Span
 from onoma_core.errors import BackendError, InputError
 from onoma_core.precision import freeze
+from onoma_core.settings import DEFAULT_DETECTOR
 from onoma_core.subwords import SubwordReader, SubwordSplitter
 from onoma_core.tagger.bio import TaggedWord, labels_of, to_entities
 from onoma_core.tagger.likely_spans import SpanDecoder
 from onoma_core.tagger.model_folder import INT8, TOKENIZER, ModelRecord, read_model_record
 from onoma_core.tagger.networks import Int8Network, Network, TorchNetwork
 from onoma_core.tagger.windows import passages, windows
-
-DEFAULT_DETECTOR = "dslim/bert-base-NER"
 
 # However long a document is, no more passages than this are in the network's memory.
 _PASSAGES_AT_ONCE = 2048

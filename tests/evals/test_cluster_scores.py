@@ -34,7 +34,7 @@ def test_finding_nothing_scores_zero(gold: str) -> None:
 def test_other_documents_are_refused() -> None:
     with pytest.raises(InputError, match="same documents"):
         cluster_scores([], typed("a"))
-    with pytest.raises(InputError, match="differ in text"):
+    with pytest.raises(InputError, match="texts of predicted"):
         cluster_scores(typed("11"), typed("a"))
 
 

@@ -153,3 +153,28 @@ def test_eval_scores_each_method_in_its_own_folder(cli, server, benchmark_data):
     assert scores[0] == scores[1]
     assert scores[0]["span"]["correct"] > 0
     assert f"{scores[0]['surface']['f1']:.1f}" in printed
+
+
+@pytest.mark.parametrize(
+    ("name", "command"),
+    [("mine.jsonl", "cache export mine.jsonl"), ("mine.html", "view run --export mine.html")],
+)
+def test_an_export_replaces_an_earlier_one_and_no_other_file(cli, extract, name, command):
+    cli(*extract, "--method", "vanilla", "--out", "run")
+    assert [cli(*command.split())[0] for _ in range(2)] == [0, 0]
+    Path(name).write_text("mine")
+    assert (cli(*command.split())[0], Path(name).read_text()) == (2, "mine")
+
+
+def test_a_users_file_with_the_name_of_a_runs_is_not_replaced(cli, extract):
+    Path("traces.jsonl").write_text("mine")
+    status, printed = cli(*extract, "--method", "vanilla", "--out", ".")
+    assert (status, "holds traces.jsonl" in printed, Path("traces.jsonl").read_text()) == (2, True, "mine")
+
+
+def test_a_run_is_scored_without_its_traces_and_damaged_ones_are_named(cli, extract):
+    cli(*extract, "--method", "vanilla", "--out", "run")
+    Path("run/traces.jsonl").write_text("{\n")
+    assert "line 1 is not a trace" in cli("score", "run", "run/entities.jsonl")[1]
+    Path("run/traces.jsonl").unlink()
+    assert cli("score", "run", "run/entities.jsonl")[0] == 0

@@ -13,7 +13,8 @@ import pytest
 
 from onoma import Document
 from onoma_core.llm.cache import Cache
-from onoma_core.runs.folder import RunWriter, read_record, read_traces
+from onoma_core.runs.folder import read_record, read_traces
+from onoma_core.runs.writer import RunWriter
 from tests import interruptions
 from tests.scripted_server import entities, knowing
 
@@ -25,7 +26,7 @@ STAGES = {
     "opening": ("pathlib.Path.replace", 1),
     "fitting": (OFFER, 3),
     "asking": (OFFER, 9),
-    "writing": ("onoma_core.runs.folder.RunWriter.add_document", 5),
+    "writing": ("onoma_core.runs.writer.RunWriter.add_document", 5),
     "finishing": ("pathlib.Path.replace", 3),
     "last rename": ("pathlib.Path.replace", 6),
 }

@@ -11,7 +11,7 @@ from tests.scripted_server import knowing
 from tests.tiny_student import CORPUS, write_tiny_student
 
 OFFER, REPLACE = "onoma_core.llm.cache.Cache.offer", "pathlib.Path.replace"
-ADD_DOCUMENT = "onoma_core.runs.folder.RunWriter.add_document"
+ADD_DOCUMENT = "onoma_core.runs.writer.RunWriter.add_document"
 ASKING = "--base-url {url} --model scripted --concurrency 1 --cache {out}/cache"
 DISCOVER = f"discover few.jsonl --method uniner-open {ASKING} --out {{out}}/result"
 EVAL = f"eval --dataset few.jsonl --method vanilla,chatie {ASKING} --out {{out}}"

@@ -100,3 +100,9 @@ def test_the_hard_conll_cases(shared, write):
     for case in cases:
         [document] = read(write("a.conll", case["text"]), gold=True)
         assert document.entities == tuple(Entity(**entity) for entity in case["expected"]), case["id"]
+
+
+@pytest.mark.parametrize(("first", "second"), [("B_PER", "I_PER"), ("PER-B", "PER-I"), ("B", "I")])
+def test_tags_in_another_spelling_are_not_taken_for_labels(write, first, second):
+    with pytest.raises(InputError, match=f"has the tag '{first}'"):
+        read(write("a.conll", f"Anna {first}\nBerg {second}\nleft O\n"), gold=True)

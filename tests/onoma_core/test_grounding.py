@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 
 from onoma_core.documents import Entity, Mention
 from onoma_core.formats.inputs import read_documents
-from onoma_core.grounding import Dropped, ground, without_overlaps, words
+from onoma_core.grounding import Dropped, ground, without_overlaps
 from onoma_core.scoring import score
+from onoma_core.word_edges import words
 
 TRICKY_TEXT = st.text("abAß İ-'’.\n\u00ad\u200b\u200d\u0301林서울에😀", max_size=30)
 

@@ -231,3 +231,9 @@ def test_a_long_record_written_in_pieces_is_the_same_line():
     document = Document('"entities": [', text, entities, meta={"more": {"entities": []}})
     pieces = list(record_line(document))
     assert (len(pieces), "".join(pieces)) == (6, json_line(to_record(document)))
+
+
+def test_a_users_fields_with_our_names_are_all_kept(write):
+    own = {"status": "open", "input_status": "new", "entities": ["Anna"]}
+    (document,) = read(write("a.jsonl", json_line({"text": "Anna left."} | own)))
+    assert document.meta == {"input_input_status": "open", "input_status": "new", "input_entities": ["Anna"]}

@@ -126,3 +126,9 @@ def test_a_line_that_cannot_be_used_is_an_error(change, message):
     file.write_text(json.dumps(json.loads(file.read_text()) | change) + "\n")
     with pytest.raises(InputError, match=message):
         reviewed_documents(run)
+
+
+def test_an_unfinished_nested_run_is_reviewed_as_nested():
+    run = write_run("run", [DOCUMENT])
+    (run / "run.json").write_text(json.dumps({"format": 1, "finished": False, "settings": {"nested": True}}))
+    assert not Review(run).clash(FIRST, OSLO.span)

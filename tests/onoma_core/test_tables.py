@@ -1,6 +1,7 @@
 import csv
 import gzip
 import io
+from contextlib import nullcontext
 from datetime import datetime
 from pathlib import Path
 
@@ -69,7 +70,9 @@ def test_tables_as_people_save_them(write, form, text_column):
 )
 def test_any_text_survives_a_csv_cell(write, texts, separator, quoting):
     content = as_csv([["id", "text"], *enumerate(texts)], delimiter=separator, quoting=quoting)
-    assert [document.text for document in read(write("a.csv", content))] == texts
+    is_ambiguous = separator == "\t" and any(text.count("\t") == text.count("\n") > 0 for text in texts)
+    with pytest.raises(InputError, match="stray quotes") if is_ambiguous else nullcontext():
+        assert [document.text for document in read(write("a.csv", content))] == texts
 
 
 @pytest.mark.parametrize(
@@ -153,3 +156,19 @@ def test_parquet_keeps_its_types():
 def test_a_damaged_file_is_refused(write, suffix, content):
     with pytest.raises(InputError, match=f"a.{suffix} cannot be read as"):
         read(write(f"a.{suffix}", content))
+
+
+def test_a_value_called_text_is_not_taken_for_the_header(write):
+    file = write(
+        "a.csv", "kind,body\nimage,Orla took this in Oslo\ntext,Tom came home\nvideo,It rained all week\n"
+    )
+    with pytest.raises(InputError, match="The header could be at"):
+        list(read_documents([file]))
+    assert len(list(read_documents([file], text_column="body"))) == 3
+
+
+def test_stray_quotes_in_two_rows_of_a_tsv_do_not_join_them(write):
+    texts = ['"Orla left', "It rained", 'said Tom"']
+    file = write("a.tsv", "id\ttext\n" + "".join(f"{n}\t{text}\n" for n, text in enumerate(texts)))
+    with pytest.raises(InputError, match="lines 2 to 4 are either one record"):
+        list(read_documents([file]))

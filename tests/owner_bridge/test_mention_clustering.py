@@ -4,12 +4,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from evals.confusion_plot import draw_confusion_matrix
 from onoma_core.errors import InputError
 from owner_bridge.bic import Search, bic, ternary_search
 from owner_bridge.clustering import cluster
 from owner_bridge.encoder import concatenated
 from owner_bridge.naming import name_clusters
-from owner_bridge.pictures import draw_bic_curve, draw_confusion_matrix, draw_mention_map
+from owner_bridge.pictures import draw_bic_curve, draw_mention_map
 from owner_bridge.views import View, cluster_views, standard_views
 
 SIZES = [80, 60, 40, 30]
@@ -55,7 +56,7 @@ def test_no_mentions_one_mention_and_all_alike(count: int) -> None:
     result = cluster_views([View(vectors)], texts, words)
     assert cluster(vectors).labels.tolist() == result.clustering.labels.tolist() == [0] * count
     names = name_clusters(result.clustering.labels, result.vectors, texts, words)
-    assert names == ([("city", (), ("Bergen",), count)] if count else [])
+    assert names == ([("city", (), ("Bergen",))] if count else [])
 
 
 def test_an_empty_corpus_has_no_clusters() -> None:

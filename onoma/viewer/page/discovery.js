@@ -147,6 +147,7 @@ export function discoveryView({ goTo }) {
     if (types) return;
     const stored = await api.types();
     if (!stored) return void fill(element, h("p.empty", "This run found no mentions, and so no types."));
+    if (stored.problem) return void fill(element, h("p.empty", stored.problem));
     [types, mentions] = [new Types(stored), stored.map];
     fill(bar, status, !api.readOnly && [undo, merge, saver]);
     draw();

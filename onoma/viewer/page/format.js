@@ -2,7 +2,7 @@
 
 export const number = (value) => value.toLocaleString("en");
 
-export const count = (value, noun, plural = `${noun}s`) => `${number(value)} ${value === 1 ? noun : plural}`;
+export const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
 
 export const score = (value) => value.toFixed(2);
 

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 
 import regex
 
-from onoma_core.grounding import words
 from onoma_core.llm.tables import NO_ROWS, Column, Table
+from onoma_core.word_edges import words
 
 # Hyphens, brackets and each Chinese character count as words here.
 MAX_MENTION_WORDS = 20

@@ -7,11 +7,11 @@ import httpx
 import pytest
 
 from onoma.viewer.server import listen
-from onoma.viewer.traces import TraceIndex
 from onoma_core.documents import Span
 from onoma_core.formats.labels_file import load_labels
 from onoma_core.formats.records import json_line
 from onoma_core.runs.reviews import reviewed_documents
+from onoma_core.runs.traces import TraceIndex
 from tests.scripted_server import entities
 from tests.viewer_runs import marked, mentions, trace_of, write_run
 

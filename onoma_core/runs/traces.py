@@ -7,10 +7,16 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from onoma.viewer.stored_run import StoredEntity, stream_of_run
 from onoma_core.documents import Span, Status
 from onoma_core.errors import InputError
-from onoma_core.runs.folder import TRACES
+from onoma_core.runs.folder import ENTITIES, TRACES, not_a_trace, stream_of_run
+
+
+class StoredEntity(msgspec.Struct, gc=False):
+    start: int
+    end: int
+    label: str
+    score: float = 1.0
 
 
 class _Vote(msgspec.Struct, gc=False):
@@ -24,7 +30,7 @@ class _Vote(msgspec.Struct, gc=False):
 
 
 class _Candidate(msgspec.Struct, gc=False):
-    """Older runs give no `span`."""
+    """The runs of version 0.1 stored no `span`."""
 
     text: str
     label: str
@@ -112,7 +118,10 @@ class TraceIndex:
         except (FileNotFoundError, msgspec.DecodeError):
             trace = {}
         if trace.get("text") != text:
-            raise InputError(f"{self._file} no longer matches the entities on this page. Reload the page.")
+            raise InputError(
+                f"{self._file} no longer matches {ENTITIES}. "
+                "In the viewer, reload the page. If you have edited a text, undo that."
+            )
         return trace | {"near_misses": _decoded(line).near_misses()}
 
     def _scan(self) -> Iterator[tuple[int, _Trace]]:
@@ -126,9 +135,7 @@ class TraceIndex:
                 try:
                     trace = _decoded(line)
                 except msgspec.DecodeError as error:
-                    raise InputError(
-                        f"{self._file}, line {number} is not a trace ({error}). Run its command again."
-                    ) from None
+                    raise not_a_trace(self._file, number, error) from None
                 if trace.stage != "fit":
                     yield offset, trace
                 offset += len(line)
