@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from onoma_core.documents import Entity, Span
 
@@ -22,6 +23,15 @@ class Tally:
             for entity in entities:
                 votes.setdefault(entity.span, Counter())[entity.label] += 1
         return cls(text, len(samples), dict(sorted(votes.items())))
+
+    @classmethod
+    def in_steps(cls, text: str, steps: Sequence[dict[str, Any]]) -> "Tally":
+        """The first vote that the steps record, or one with no voters."""
+        nobody: dict[str, Any] = {"voters": 0, "votes": []}
+        step = next((step for step in steps if "votes" in step), nobody)
+        return cls(
+            text, step["voters"], {Span(v["start"], v["end"]): Counter(v["labels"]) for v in step["votes"]}
+        )
 
     def proposals(self) -> list[Entity]:
         """Every span with its likeliest label, scored by the share of samples that gave both."""

@@ -10,22 +10,17 @@ from agents.annotation import Outcome
 from agents.describer import describe
 from agents.detector import detect
 from agents.elicitation import elicit_by_type, elicit_in_one_turn, type_given_spans
-from agents.spelling import is_fragment
+from agents.mention_pool import MentionPool
+from agents.voting import Tally
 from agents.workbench import Step, Workbench
 from graphs.method import Context
 from onoma_core.documents import Entity
 from onoma_core.errors import InputError
-from onoma_core.grounding import without_overlaps
 from onoma_core.labels import LabelSet
 from onoma_core.settings import Settings
 from owner_bridge.grouping import Grouping, group_by_mask, group_by_raw_type, group_by_views
 from owner_bridge.label_set import EntityType, entity_types, known_label_of_each, readable_type
 from owner_bridge.prompt_rows import MarkedText
-
-# What a model lists although it was told not to.
-_VALUES = frozenset(
-    {"date", "year", "time", "number", "count", "quantity", "measurement", "adjective", "action", "property"}
-)
 
 
 @dataclass(frozen=True)
@@ -112,26 +107,20 @@ async def detected_mentions(state: DiscoveryState) -> DiscoveryState:
 
 
 async def sure_mentions(state: DiscoveryState, runtime: Runtime[Context]) -> DiscoveryState:
-    """What the detector found or every sample listed. Doubtful mentions blur the types."""
     if "detected" not in state:
         return {}
-
-    def sure(text: str, outcome: Outcome, steps: list[Step], found: list[Entity]) -> Outcome:
-        voted: Step = next((step for step in steps if "votes" in step), {"votes": []})
-        unanimous = {
-            (v["start"], v["end"]) for v in voted["votes"] if sum(v["labels"].values()) == voted["voters"]
-        }
-        typed = {entity.span: entity.label for entity in outcome.entities}
-        mentions = [
-            replace(e, score=1.0) for e in outcome.entities if e.span in unanimous and e.label not in _VALUES
+    tallies, nested = _tallies(state), runtime.context.bench.settings.nested
+    pool = MentionPool(tallies)
+    return {
+        "outcomes": [
+            replace(outcome, entities=pool.sure_mentions(tally, found, nested=nested))
+            for outcome, tally, found in zip(state["outcomes"], tallies, state["detected"], strict=True)
         ]
-        mentions += [replace(entity, label=typed.get(entity.span, "")) for entity in found]
-        whole = [entity for entity in mentions if not is_fragment(text, entity.span)]
-        return replace(
-            outcome, entities=without_overlaps(whole, nested=runtime.context.bench.settings.nested)
-        )
+    }
 
-    return {"outcomes": list(map(sure, state["texts"], state["outcomes"], state["steps"], state["detected"]))}
+
+def _tallies(state: DiscoveryState) -> list[Tally]:
+    return list(map(Tally.in_steps, state["texts"], state["steps"]))
 
 
 def _marked(state: DiscoveryState) -> list[MarkedText]:
@@ -153,9 +142,10 @@ async def mask_clusterer(state: DiscoveryState, runtime: Runtime[Context]) -> Di
 
 
 async def owner_bridge(state: DiscoveryState, runtime: Runtime[Context]) -> DiscoveryState:
-    bench = runtime.context.bench
+    bench, mentions = runtime.context.bench, _mentions(state)
+    raw_types = list(map(MentionPool(_tallies(state)).types_of, mentions))
     return {
-        "grouping": await group_by_views(_marked(state), _mentions(state), bench.embedder, bench.settings)
+        "grouping": await group_by_views(_marked(state), mentions, raw_types, bench.embedder, bench.settings)
     }
 
 

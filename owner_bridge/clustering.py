@@ -51,11 +51,13 @@ def cluster(
     penalty: Penalty = "authors",
     most_clusters: int = MOST_CLUSTERS,
     fit_on: NDArray[np.intp] | None = None,
+    measure_on: Vectors | None = None,
     seed: int = 0,
 ) -> Clustering:
     """Cluster the rows of `vectors`. There are never more clusters than distinct rows, whatever `k` is.
 
-    The centroids are fitted on the rows `fit_on`: by default all, or a sample of 10,000.
+    The centroids are fitted on the rows `fit_on`: by default all, or a sample of 10,000. The search measures
+    their error on `measure_on`, if given: another vector for each of those rows.
     """
     if (wanted := most_clusters if k is None else k) < 1:
         raise InputError(f"Cannot make {wanted} clusters. Ask for at least 1.")
@@ -63,7 +65,7 @@ def cluster(
         return Clustering(np.zeros(0, dtype=np.intp), {})
     if fit_on is None:
         fit_on = np.sort(np.random.default_rng(seed).permutation(len(vectors))[:_MOST_FITTED])
-    means = _KMeans(vectors[fit_on].astype(np.float32), seed)
+    means = _KMeans(vectors[fit_on].astype(np.float32), measure_on, seed)
     curve: dict[int, float] = {}
     if k is None:
         curve = _bic_curve(means, search, penalty, most_clusters)
@@ -80,14 +82,15 @@ def _nearest(vectors: NDArray[Any], centroids: Vectors) -> Labels:
 class _KMeans:
     """Runs on the leading principal components, but measures its error among all the dimensions."""
 
-    def __init__(self, points: Vectors, seed: int) -> None:
+    def __init__(self, points: Vectors, measured: Vectors | None, seed: int) -> None:
         self.points = points
         self.distinct = len({point.tobytes() for point in points})
         self._seed = seed
-        self._centred = self._reduced = points - points.mean(axis=0)
+        self._reduced = points - points.mean(axis=0)
+        self._centred = self._reduced if measured is None else measured - measured.mean(axis=0)
         self._total_error = float(np.square(self._centred).sum(dtype=np.float64))
         if points.shape[1] > _SEARCH_DIMENSIONS:
-            self._reduced = self._centred @ principal_axes(self._centred, _SEARCH_DIMENSIONS, seed)
+            self._reduced = self._reduced @ principal_axes(self._reduced, _SEARCH_DIMENSIONS, seed)
 
     def squared_error(self, k: int) -> float:
         means, sizes = _group_means(self._centred, self._labels(k, restarts=1))

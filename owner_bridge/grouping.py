@@ -1,7 +1,7 @@
 """Three ways to sort a corpus's mentions into named groups. A mention's label is the LLM's, or empty."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -22,9 +22,9 @@ from owner_bridge.word_profiles import WordScores
 
 _UNTYPED = "entity"
 _TYPICAL_MENTIONS = 5
-_RAW_TYPE_VIEW_WEIGHT = 1.5
+_RAW_TYPE_VIEW_WEIGHT = 4
 # The LLM's type counts as one more word predicted for the mention, with this probability.
-_RAW_TYPE_WORD_SCORE = 0.3
+_RAW_TYPE_WORD_SCORE = 0.6
 
 
 @dataclass(frozen=True)
@@ -65,24 +65,34 @@ async def group_by_mask(
 
 
 async def group_by_views(
-    texts: Sequence[MarkedText], mentions: Sequence[Entity], embedder: Embedder, settings: Settings
+    texts: Sequence[MarkedText],
+    mentions: Sequence[Entity],
+    raw_types: Sequence[Mapping[str, float]],
+    embedder: Embedder,
+    settings: Settings,
 ) -> Grouping:
-    """k-means on several views of each mention. The LLM's type, where there is one, is a view too."""
+    """k-means on several views of each mention. One is its `raw_types`: the LLM's, each with its share."""
     if not mentions:
         return Grouping([])
     states, words = await encode_mentions(embedder.outputs, settings.encoder, VIEWS_READING, texts)
     strings = [mention.text for mention in mentions]
     views = standard_views(states, await embedder.embed(strings))
-    if raw_types := [mention.label for mention in mentions if mention.label]:
-        type_vectors = np.zeros(views[-1].vectors.shape, dtype=np.float32)
-        type_vectors[[bool(mention.label) for mention in mentions]] = await embedder.embed(raw_types)
-        views.append(View(type_vectors, _RAW_TYPE_VIEW_WEIGHT))
+    if names := sorted({name for shares in raw_types for name in shares}):
+        vector_of = dict(zip(names, await embedder.embed(names), strict=True))
+        unknown = np.zeros_like(vector_of[names[0]])
+        meanings = [sum((s * vector_of[name] for name, s in shares.items()), unknown) for shares in raw_types]
+        views.append(View(np.array(meanings), _RAW_TYPE_VIEW_WEIGHT))
         words = [
-            scores | {m.label: scores.get(m.label, 0) + _RAW_TYPE_WORD_SCORE} if m.label else scores
-            for scores, m in zip(words, mentions, strict=True)
+            scores | {name: scores.get(name, 0) + _RAW_TYPE_WORD_SCORE * s for name, s in shares.items()}
+            for scores, shares in zip(words, raw_types, strict=True)
         ]
     found = cluster_views(
-        views, strings, words, k=settings.clusters, search=settings.search, seed=settings.seed
+        views,
+        strings,
+        words,
+        k=settings.clusters,
+        search=settings.search,
+        seed=settings.seed,
     )
     return _named(found.clustering, found.vectors, mentions, words)
 

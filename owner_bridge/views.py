@@ -105,9 +105,11 @@ def cluster_views(
         vectors,
         k=k,
         search=search,
-        penalty="smoothed",
+        penalty="fixed",
         most_clusters=_MOST_CLUSTERS,
         fit_on=anchors,
+        # Among smoothed points every further cluster gains about as much as the last, and k would be chance.
+        measure_on=space.anchors if space else None,
         seed=seed,
     )
     if k is None:

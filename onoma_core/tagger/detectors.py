@@ -8,7 +8,6 @@ from onoma_core.devices import best_device
 from onoma_core.documents import Document
 from onoma_core.progress import Progress, no_progress
 from onoma_core.tagger.bio import levels
-from onoma_core.tagger.heads import save_classifier
 from onoma_core.tagger.lessons import Lesson, in_passages
 from onoma_core.tagger.recipe import make_recipe
 from onoma_core.tagger.training import train
@@ -33,8 +32,8 @@ def train_detector(
     )
     folder = model_folder(out)
     parts = in_passages(Lesson(document.text, document.entities) for document in documents)
-    network = train(list(map(_untyped, parts)), recipe, best_device(), progress).network
-    save_classifier(network.model, folder)
+    network = train(list(map(_untyped, parts)), recipe, best_device(), progress, with_span_head=False).network
+    network.model.save(folder)
     network.reader.tokenizer.save_pretrained(folder)
     return folder
 

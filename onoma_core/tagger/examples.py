@@ -1,8 +1,10 @@
 """Lessons as rows of subwords with their targets, and the batches of an epoch."""
 
 import random
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from math import sqrt
 from statistics import fmean, median
 from typing import NamedTuple
 
@@ -10,21 +12,37 @@ import numpy as np
 
 from onoma_core.documents import Entity, Span
 from onoma_core.subwords import SubwordSplitter
-from onoma_core.tagger.bio import levels, to_tags, words_of
+from onoma_core.tagger.bio import labels_of, levels, tag_names, to_tags, words_of
 from onoma_core.tagger.lessons import Lesson
-from onoma_core.tagger.windows import windows
+from onoma_core.tagger.windows import Window, Words, windows
 
 _BATCHES_SORTED_TOGETHER = 50
 # An entity with 4 of 5 votes is right half as often as one with all five.
 _POWER_OF_VOTES = 3
+_MOST_BOOST = 6
+
+
+class Targets(NamedTuple):
+    """Classes and their weights in the loss. Only a word's first subword has a weight."""
+
+    classes: np.ndarray
+    weights: np.ndarray
+
+    def in_window(self, window: Window) -> "Targets":
+        """From a row per word of the text to a row per subword of the window."""
+        shape = len(window.ids), self.classes.shape[1]
+        placed = Targets(np.zeros(shape, np.int64), np.zeros(shape, np.float32))
+        for theirs, ours in zip(placed, self, strict=True):
+            theirs[window.first_subwords] = ours[window.words]
+        return placed
 
 
 class Example(NamedTuple):
-    """`targets` and `weights` are indexed by subword and level. Only a word's first subword has a weight."""
+    """`tags` has a column per level of nesting, and `spans` one per number of further subwords."""
 
     ids: list[int]
-    targets: np.ndarray
-    weights: np.ndarray
+    tags: Targets
+    spans: Targets
 
 
 def weighed(lessons: Sequence[Lesson]) -> list[Lesson]:
@@ -42,22 +60,47 @@ def weighed(lessons: Sequence[Lesson]) -> list[Lesson]:
     ]
 
 
-def examples(lesson: Lesson, reader: SubwordSplitter, tags: Sequence[str], depth: int) -> Iterator[Example]:
-    parts = windows(lesson.text, reader)
-    words = [word for window in parts for word in window.words]
+def label_boosts(lessons: Sequence[Lesson]) -> dict[str, float]:
+    """The weight of each label's spans. A rare label would otherwise be lost to a common one."""
+    counts = Counter(entity.label for lesson in lessons for entity in lesson.entities)
+    return {label: min(sqrt(max(counts.values()) / count), _MOST_BOOST) for label, count in counts.items()}
+
+
+def examples(
+    lesson: Lesson, reader: SubwordSplitter, boosts: Mapping[str, float], depth: int
+) -> Iterator[Example]:
+    tags = tag_names(boosts)
+    words, parts = windows(lesson.text, reader)
+    if not parts:
+        return
     own = levels(lesson.entities)
     padded = [own[min(level, len(own) - 1)] for level in range(depth)]
-    targets = np.array([[tags.index(tag) for tag in to_tags(words, level)] for level in padded]).T
-    weights = np.array([_weights(words, level, lesson.disputed) for level in padded]).T
-    done = 0
+    by_tag = Targets(
+        np.array([[tags.index(tag) for tag in to_tags(words.spans, level)] for level in padded]).T,
+        np.array([_weights(words.spans, level, lesson.disputed) for level in padded]).T,
+    )
+    by_span = _span_targets(lesson, words, labels_of(tags), boosts, by_tag.weights[:, 0] > 0)
     for window in parts:
-        shape, labelled = (len(window.ids), depth), slice(done, done + len(window.words))
-        example = Example(window.ids, np.zeros(shape, np.int64), np.zeros(shape, np.float32))
-        example.targets[window.first_subwords] = targets[labelled]
-        example.weights[window.first_subwords] = weights[labelled]
-        done = labelled.stop
-        if example.weights.any():
+        example = Example(window.ids, by_tag.in_window(window), by_span.in_window(window))
+        if example.tags.weights.any():
             yield example
+
+
+def _span_targets(
+    lesson: Lesson, words: Words, labels: Sequence[str], boosts: Mapping[str, float], is_taught: np.ndarray
+) -> Targets:
+    """A span is masked if it is disputed, or if all of its words are."""
+    lasts = words.last_words()
+    taught_before = np.append(0, np.cumsum(is_taught))
+    weights = (lasts >= 0) & (taught_before[lasts + 1] > taught_before[:-1, None])
+    classes = np.zeros_like(lasts)
+    for entities, is_right in ((lesson.disputed, False), (lesson.entities, True)):
+        for entity in entities:
+            own = words_of(entity.span, words.spans)
+            if own.start < own.stop:
+                place = own.start, lasts[own.start] == own.stop - 1
+                weights[place], classes[place] = is_right, labels.index(entity.label) + 1 if is_right else 0
+    return Targets(classes, weights * np.array([1, *map(boosts.get, labels)])[classes])
 
 
 def _weights(words: Sequence[Span], entities: Sequence[Entity], disputed: Sequence[Entity]) -> np.ndarray:

@@ -10,9 +10,38 @@ from transformers import AutoModelForTokenClassification
 from onoma_core.errors import BackendError
 from onoma_core.labels import meaning_key
 from onoma_core.pretrained import load_pretrained
-from onoma_core.tagger.bio import OUTSIDE, label_of
+from onoma_core.tagger.bio import OUTSIDE, label_of, labels_of
+from onoma_core.tagger.span_head import SpanHead
 
-INNER_LEVELS = "inner_levels.safetensors"
+INNER_LEVELS, SPAN_HEAD = "inner_levels.safetensors", "span_head.safetensors"
+
+
+class TaggerModel(torch.nn.Module):
+    """A token classifier of transformers, and perhaps a span head that reads its encoder's states."""
+
+    def __init__(self, classifier: Any, *, with_span_head: bool) -> None:
+        super().__init__()
+        self.classifier = classifier
+        labels = labels_of(classifier.config.id2label.values())
+        self.span_head = SpanHead(classifier.config.hidden_size, len(labels)) if with_span_head else None
+
+    def forward(self, input_ids: torch.Tensor, attention_mask: torch.Tensor) -> tuple[torch.Tensor, ...]:
+        if self.span_head is None:
+            return (self.classifier(input_ids=input_ids, attention_mask=attention_mask).logits,)
+        read = self.classifier(input_ids=input_ids, attention_mask=attention_mask, output_hidden_states=True)
+        return read.logits, self.span_head(read.hidden_states)
+
+    def save(self, folder: Path) -> None:
+        _save_classifier(self.classifier, folder)
+        if self.span_head:
+            save_file(self.span_head.state_dict(), folder / SPAN_HEAD)
+
+    @classmethod
+    def load(cls, name: str, *, nested: bool, with_span_head: bool) -> "TaggerModel":
+        model = cls(load_classifier(name, nested=nested), with_span_head=with_span_head)
+        if model.span_head:
+            model.span_head.load_state_dict(load_pretrained(load_file, str(Path(name, SPAN_HEAD))))
+        return model
 
 
 def new_classifier(base: str, tags: list[str], levels: int) -> Any:
@@ -32,7 +61,7 @@ def new_classifier(base: str, tags: list[str], levels: int) -> Any:
     return model
 
 
-def save_classifier(model: Any, folder: Path) -> None:
+def _save_classifier(model: Any, folder: Path) -> None:
     """transformers finds an ordinary tagger of the outermost entities. The inner levels lie beside it."""
     whole, tags = model.classifier, len(model.config.id2label)
     model.classifier = _linear(whole.weight[:tags], whole.bias[:tags])

@@ -1,4 +1,4 @@
-"""Writes a token classifier as an ONNX graph whose matrix products take 8-bit numbers.
+"""Writes a student as an ONNX graph whose matrix products take 8-bit numbers.
 
 onnxruntime's own quantizer gives a whole batch one scale, so that a text's tags depend on its neighbours.
 Here each subword has its own, which is as fast and more exact.
@@ -28,15 +28,6 @@ _CONSTANTS = {
 }
 
 
-class _Logits(torch.nn.Module):
-    def __init__(self, model: Any) -> None:
-        super().__init__()
-        self.model = model
-
-    def forward(self, input_ids: torch.Tensor, attention_mask: torch.Tensor) -> torch.Tensor:
-        return self.model(input_ids=input_ids, attention_mask=attention_mask).logits
-
-
 class _Evened(torch.nn.Module):
     """The same function as a linear layer, from inputs that are centred and of more even size.
 
@@ -57,7 +48,7 @@ class _Evened(torch.nn.Module):
 
 def export_int8(model: Any, sample: dict[str, torch.Tensor], file: Path) -> None:
     """`sample` is a padded batch of typical inputs. The model is changed, and of no use for training."""
-    model.cpu().eval().requires_grad_(False).set_attn_implementation("eager")
+    model.cpu().eval().requires_grad_(False).classifier.set_attn_implementation("eager")
     _even_out(model, sample)
     with TemporaryDirectory(dir=file.parent) as scratch:
         full = Path(scratch, file.name)
@@ -87,16 +78,16 @@ def _even_out(model: Any, sample: dict[str, torch.Tensor]) -> None:
 def _trace(model: Any, file: Path) -> None:
     # With padding in the example, the graph keeps the attention mask.
     mask = torch.ones(2, 5, dtype=torch.long).tril(3)
-    inputs = ["input_ids", "attention_mask"]
+    inputs, outputs = ["input_ids", "attention_mask"], ["logits", "span_logits"]
     # The older exporter, which warns of its age, takes a third of the time and no further package.
     with warnings.catch_warnings(action="ignore"), torch.no_grad():
         torch.onnx.export(
-            _Logits(model).eval(),
+            model,
             (torch.ones_like(mask), mask),
             file,
             input_names=inputs,
-            output_names=["logits"],
-            dynamic_axes={name: {0: "batch", 1: "length"} for name in [*inputs, "logits"]},
+            output_names=outputs,
+            dynamic_axes={name: {0: "batch", 1: "length"} for name in [*inputs, *outputs]},
             opset_version=17,
             dynamo=False,
         )

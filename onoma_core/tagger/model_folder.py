@@ -37,7 +37,7 @@ class ModelRecord(BaseModel):
     `agreement` is with the teachers' labels of the `dev_passages`, and `marks` is its F1 after each epoch.
     """
 
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 2
     fingerprint: str
     tags: list[str]
     levels: int = Field(ge=1)
@@ -53,6 +53,10 @@ class ModelRecord(BaseModel):
     kept_epoch: int
     agreement: Scores | None
     seconds: float
+
+    @property
+    def has_span_head(self) -> bool:
+        return self.format >= 2
 
 
 def read_model_record(folder: Path) -> ModelRecord | None:

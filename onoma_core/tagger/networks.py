@@ -11,6 +11,7 @@ import numpy as np
 
 from onoma_core.precision import mixed_precision
 from onoma_core.subwords import SubwordReader, SubwordSplitter, batches_by_length
+from onoma_core.tagger.likely_spans import Chances
 
 Rows = Sequence[list[int]]
 
@@ -24,29 +25,31 @@ class Network(Protocol):
     @property
     def tags(self) -> list[str]: ...
 
-    def chances(self, rows: Rows) -> Iterator[tuple[int, np.ndarray]]:
-        """Each row's index, in any order, and its probabilities by subword, level of nesting and tag."""
+    def chances(self, rows: Rows) -> Iterator[tuple[int, Chances]]:
+        """Each row's index, in any order, and its probabilities by subword."""
 
 
 class TorchNetwork:
-    """The classifier has an output for each tag at each level of nesting."""
+    """`model` is a `heads.TaggerModel`."""
 
     def __init__(self, model: Any, reader: SubwordReader, device: str) -> None:
         self.model, self.reader, self.device = model, reader, device
-        self.tags: list[str] = [tag for _, tag in sorted(model.config.id2label.items())]
+        self.tags: list[str] = [tag for _, tag in sorted(model.classifier.config.id2label.items())]
 
-    def logits(self, rows: Rows) -> Any:
-        logits = self.model(**self.reader.inputs(rows, self.device)).logits.float()
-        return logits[:, len(self.reader.opening) :].unflatten(-1, (-1, len(self.tags)))
+    def logits(self, rows: Rows) -> list[Any]:
+        """Of the tags and, with a span head, of the spans."""
+        outputs = self.model(**self.reader.inputs(rows, self.device))
+        tags, *spans = (logits.float()[:, len(self.reader.opening) :] for logits in outputs)
+        return [tags.unflatten(-1, (-1, len(self.tags))), *spans]
 
-    def chances(self, rows: Rows) -> Iterator[tuple[int, np.ndarray]]:
+    def chances(self, rows: Rows) -> Iterator[tuple[int, Chances]]:
         import torch
 
         self.model.eval()
         for batch in batches_by_length([len(row) for row in rows], self.device):
             with torch.no_grad(), mixed_precision(self.device):
-                chances = self.logits([rows[index] for index in batch]).softmax(-1)
-            yield from zip(batch, chances.cpu().numpy(), strict=True)
+                outputs = self.logits([rows[index] for index in batch])
+            yield from zip(batch, map(Chances, *(o.softmax(-1).cpu().numpy() for o in outputs)), strict=True)
 
 
 class Int8Network:
@@ -63,19 +66,23 @@ class Int8Network:
         options.intra_op_num_threads = 1
         self._session = onnxruntime.InferenceSession(file, options, ["CPUExecutionProvider"])
 
-    def chances(self, rows: Rows) -> Iterator[tuple[int, np.ndarray]]:
+    def chances(self, rows: Rows) -> Iterator[tuple[int, Chances]]:
         batches = list(_unpadded_batches(rows))
         with ThreadPoolExecutor(self._threads) as pool:
             results = pool.map(self._run, ([rows[index] for index in batch] for batch in batches))
             for batch, chances in zip(batches, results, strict=True):
                 yield from zip(batch, chances, strict=True)
 
-    def _run(self, rows: Rows) -> np.ndarray:
+    def _run(self, rows: Rows) -> list[Chances]:
         ids = np.array([[*self.reader.opening, *row, *self.reader.closing] for row in rows], dtype=np.int64)
-        (logits,) = self._session.run(None, {"input_ids": ids, "attention_mask": np.ones_like(ids)})
-        logits = logits.reshape(*ids.shape, -1, len(self.tags))[:, len(self.reader.opening) :]
-        odds = np.exp(logits - logits.max(axis=-1, keepdims=True))
-        return odds / odds.sum(axis=-1, keepdims=True)
+        tags, *spans = self._session.run(None, {"input_ids": ids, "attention_mask": np.ones_like(ids)})
+        outputs = tags.reshape(*ids.shape, -1, len(self.tags)), *spans
+        return list(map(Chances, *(_softmax(logits[:, len(self.reader.opening) :]) for logits in outputs)))
+
+
+def _softmax(logits: np.ndarray) -> np.ndarray:
+    odds = np.exp(logits - logits.max(axis=-1, keepdims=True))
+    return odds / odds.sum(axis=-1, keepdims=True)
 
 
 def _unpadded_batches(rows: Rows) -> Iterator[list[int]]:

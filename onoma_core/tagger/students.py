@@ -30,7 +30,7 @@ from onoma_core.tagger.networks import Network
 from onoma_core.tagger.recipe import Recipe
 from onoma_core.tagger.tagging import TokenTagger, tag_by_passage
 
-MIN_SCORE = 0.5
+MIN_SCORE = 0.45
 _SAMPLE_ROWS, _SAMPLE_SUBWORDS = 24, 32
 # With fewer held-out entities than this, the choice of an epoch would be chance.
 _ENTITIES_TO_STOP_EARLY = 20
@@ -92,7 +92,6 @@ class Classroom:
         return Student(out, record, scores)
 
     def _train(self, course: Course, folder: Path) -> ModelRecord:
-        from onoma_core.tagger.heads import save_classifier
         from onoma_core.tagger.int8_export import export_int8
         from onoma_core.tagger.training import train
 
@@ -105,7 +104,7 @@ class Classroom:
         agreement = examine(network) if dev_entities else None
 
         advance = self.progress("Saving the model", 2)
-        save_classifier(network.model, folder)
+        network.model.save(folder)
         network.reader.tokenizer.save_pretrained(folder)
         advance()
         spread = course.lessons[:: max(1, len(course.lessons) // _SAMPLE_ROWS)]

@@ -1,26 +1,27 @@
 """Tagging with any token classifier that has BIO labels."""
 
 from collections.abc import Callable, Sequence
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
 from onoma_core.devices import choose_device
-from onoma_core.documents import Entity, Span
+from onoma_core.documents import Entity
 from onoma_core.errors import BackendError, InputError
 from onoma_core.precision import freeze
 from onoma_core.settings import DEFAULT_DETECTOR
 from onoma_core.subwords import SubwordReader, SubwordSplitter
 from onoma_core.tagger.bio import TaggedWord, labels_of, to_entities
-from onoma_core.tagger.likely_spans import SpanDecoder
+from onoma_core.tagger.likely_spans import Chances, SpanDecoder
 from onoma_core.tagger.model_folder import INT8, TOKENIZER, ModelRecord, read_model_record
 from onoma_core.tagger.networks import Int8Network, Network, TorchNetwork
-from onoma_core.tagger.windows import passages, windows
+from onoma_core.tagger.windows import Words, passages, windows
 
 # However long a document is, no more passages than this are in the network's memory.
 _PASSAGES_AT_ONCE = 2048
 
-Decoder = Callable[[str, Sequence[Span], np.ndarray], list[Entity]]
+Decoder = Callable[[str, Words, Chances], list[Entity]]
 
 
 class TokenTagger:
@@ -46,7 +47,7 @@ class TokenTagger:
         self.int8 = int8 and self.device == "cpu" and record is not None
         self.nested = record is not None and record.levels > 1
         self.min_score = min_score or (record.min_score if record else None)
-        self._network = self._int8_network(record) if record and self.int8 else self._torch_network()
+        self._network = self._int8_network(record) if record and self.int8 else self._torch_network(record)
 
     def _int8_network(self, record: ModelRecord) -> Network:
         folder = Path(self.name)
@@ -58,11 +59,13 @@ class TokenTagger:
                 f"Could not load the model {folder}: {error}. Copy its folder again."
             ) from error
 
-    def _torch_network(self) -> Network:
-        from onoma_core.tagger.heads import load_classifier
+    def _torch_network(self, record: ModelRecord | None) -> Network:
+        from onoma_core.tagger.heads import TaggerModel
 
         reader = SubwordReader(self.name)
-        model = load_classifier(self.name, nested=self.nested)
+        model = TaggerModel.load(
+            self.name, nested=self.nested, with_span_head=bool(record and record.has_span_head)
+        )
         return TorchNetwork(freeze(model, self.device), reader, self.device)
 
     @property
@@ -75,9 +78,10 @@ class TokenTagger:
             return tag_by_passage(self._network, texts, self.min_score)
         return _tag(self._network, texts, self._likeliest_tags)
 
-    def _likeliest_tags(self, text: str, words: Sequence[Span], chances: np.ndarray) -> list[Entity]:
-        tags = [self._network.tags[index] for index in chances[:, 0].argmax(axis=1)]
-        return to_entities(text, map(TaggedWord, words, tags, chances[:, 0].max(axis=1).tolist()))
+    def _likeliest_tags(self, text: str, words: Words, chances: Chances) -> list[Entity]:
+        outermost = chances.tags[:, 0]
+        tags = [self._network.tags[index] for index in outermost.argmax(axis=1)]
+        return to_entities(text, map(TaggedWord, words.spans, tags, outermost.max(axis=1).tolist()))
 
 
 def tag_by_passage(network: Network, texts: Sequence[str], min_score: float) -> list[list[Entity]]:
@@ -94,17 +98,15 @@ def tag_by_passage(network: Network, texts: Sequence[str], min_score: float) -> 
 
 def _tag(network: Network, texts: Sequence[str], decode: Decoder) -> list[list[Entity]]:
     groups = [windows(text, network.reader) for text in texts]
-    pending = [window for group in groups for window in group]
+    pending = [window for _, group in groups for window in group]
     by_window = {
-        index: chances[pending[index].first_subwords]
+        index: [rows[pending[index].first_subwords] for rows in chances if rows is not None]
         for index, chances in network.chances([window.ids for window in pending])
     }
-    in_order = (by_window[index] for index in range(len(pending)))
+    in_order = (by_window.pop(index) for index in range(len(pending)))
     return [
-        decode(
-            text, [w for window in group for w in window.words], np.vstack([next(in_order) for _ in group])
-        )
+        decode(text, words, Chances(*map(np.vstack, zip(*islice(in_order, len(group)), strict=True))))
         if group
         else []
-        for text, group in zip(texts, groups, strict=True)
+        for text, (words, group) in zip(texts, groups, strict=True)
     ]

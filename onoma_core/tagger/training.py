@@ -6,7 +6,9 @@ from itertools import islice
 from math import ceil
 from typing import Any, NamedTuple
 
+import numpy as np
 import torch
+from torch.nn.functional import cross_entropy
 from torch.nn.utils.rnn import pad_sequence
 
 from onoma_core.errors import InputError
@@ -14,8 +16,8 @@ from onoma_core.progress import Progress
 from onoma_core.scoring import Scores
 from onoma_core.subwords import SubwordReader
 from onoma_core.tagger.bio import levels, tag_names
-from onoma_core.tagger.examples import Example, epoch, examples, weighed
-from onoma_core.tagger.heads import new_classifier
+from onoma_core.tagger.examples import Example, Targets, epoch, examples, label_boosts, weighed
+from onoma_core.tagger.heads import TaggerModel, new_classifier
 from onoma_core.tagger.lessons import Lesson
 from onoma_core.tagger.networks import TorchNetwork
 from onoma_core.tagger.recipe import Recipe
@@ -26,6 +28,7 @@ MAX_LEVELS = 4
 # A student that goes on for longer starts to learn its teacher's mistakes.
 _EPOCHS, _LEAST_STEPS, _MOST_EPOCHS = 3, 120, 30
 _PATIENCE = 2
+_TYPICAL_ROWS = 24
 _WARM_UP = 0.1
 # The classifier starts from nothing, and has only a few hundred steps.
 _CLASSIFIER_SPEED = 10
@@ -46,14 +49,16 @@ def train(
     device: str,
     progress: Progress,
     examiner: Callable[[TorchNetwork], Scores] | None = None,
+    *,
+    with_span_head: bool = True,
 ) -> Trained:
     """With an `examiner`, training stops once its marks no longer rise, and the best epoch is kept."""
-    tags = tag_names(entity.label for lesson in lessons for entity in lesson.entities)
-    if len(tags) == 1:
+    boosts = label_boosts(lessons)
+    if not boosts:
         raise InputError("The training documents hold no entities. Give labelled documents.")
     depth = min(max(len(levels(lesson.entities)) for lesson in lessons), MAX_LEVELS)
     reader = SubwordReader(recipe.base)
-    rows = [example for lesson in weighed(lessons) for example in examples(lesson, reader, tags, depth)]
+    rows = [example for lesson in weighed(lessons) for example in examples(lesson, reader, boosts, depth)]
     enough = ceil(_LEAST_STEPS / max(ceil(len(rows) / recipe.batch_size), 1))
     shuffler = random.Random(recipe.seed)
     epochs = [
@@ -62,16 +67,24 @@ def train(
     ]
 
     torch.manual_seed(recipe.seed)
-    model = new_classifier(recipe.base, tags, depth)
-    _freeze_lower_layers(model, recipe.freeze)
+    classifier = new_classifier(recipe.base, tag_names(boosts), depth)
+    _freeze_lower_layers(classifier, recipe.freeze)
+    model = TaggerModel(classifier, with_span_head=with_span_head)
+    heads = [*classifier.classifier.parameters()]
+    if model.span_head:
+        heads += model.span_head.parameters()
+        typical = reader.inputs([row.ids for row in rows[:: ceil(len(rows) / _TYPICAL_ROWS)]], "cpu")
+        with torch.no_grad():
+            states = classifier(**typical, output_hidden_states=True).hidden_states
+        model.span_head.standardize(states, typical["attention_mask"].bool())
     network = TorchNetwork(model, reader, device)
     steps = training_steps(
         model,
         [batch for batches in epochs for batch in batches],
         lambda batch: _loss(network, batch),
         [
-            (model.base_model.parameters(), recipe.learning_rate),
-            (model.classifier.parameters(), recipe.learning_rate * _CLASSIFIER_SPEED),
+            (classifier.base_model.parameters(), recipe.learning_rate),
+            (heads, recipe.learning_rate * _CLASSIFIER_SPEED),
         ],
         device=device,
         warm_up=_WARM_UP,
@@ -104,14 +117,19 @@ def _freeze_lower_layers(model: Any, share: float) -> None:
 
 
 def _loss(network: TorchNetwork, batch: list[Example]) -> torch.Tensor:
-    rows, *columns = zip(*batch, strict=True)
-    targets, weights = (
-        pad_sequence([torch.from_numpy(cell) for cell in column], batch_first=True).to(network.device)
-        for column in columns
+    rows, *targets = zip(*batch, strict=True)
+    words = sum(np.count_nonzero(example.tags.weights.any(axis=1)) for example in batch)
+    tags, *spans = map(_summed_loss, network.logits(rows), targets)
+    return (tags / batch[0].tags.classes.shape[1] + sum(spans)) / words
+
+
+def _summed_loss(logits: torch.Tensor, targets: Sequence[Targets]) -> torch.Tensor:
+    classes, weights = (
+        pad_sequence([torch.from_numpy(cell) for cell in column], batch_first=True).to(logits.device)
+        for column in zip(*targets, strict=True)
     )
-    logits = network.logits(rows)[:, : targets.shape[1]]
-    losses = torch.nn.functional.cross_entropy(logits.movedim(-1, 1), targets, reduction="none")
-    return (losses * weights).sum() / weights.count_nonzero()
+    losses = cross_entropy(logits[:, : classes.shape[1]].movedim(-1, 1), classes, reduction="none")
+    return (losses * weights).sum()
 
 
 def _learnt_weights(model: Any) -> dict[str, torch.Tensor]:

@@ -1,8 +1,10 @@
 """A text as the tagger sees it: whole words, in overlapping windows of subwords."""
 
+from bisect import bisect_left
 from itertools import pairwise
 from typing import NamedTuple
 
+import numpy as np
 import regex
 
 from onoma_core.documents import Span
@@ -11,6 +13,8 @@ from onoma_core.subwords import SubwordSplitter
 
 # Taggers are trained on sentences, and miss more as a window grows beyond a few of them.
 WINDOW_SUBWORDS = 128
+# The longest span that the span head judges. It fits into the margin of a window.
+SPAN_SUBWORDS = 20
 
 # In scripts without spaces, a name may begin at any subword.
 _LETTER = r"[\w--[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]]"
@@ -19,11 +23,25 @@ _MARKS = regex.compile(r"\p{M}*")
 _AFTER_A_SHORT_WORD = regex.compile(r"(?<=\b\w{1,5}\.[^\S\r\n]*\r?\n?[^\S\r\n]*)")
 
 
+class Words(NamedTuple):
+    """A text's words, with the index of the first and of the last subword of each."""
+
+    spans: list[Span]
+    firsts: list[int]
+    lasts: list[int]
+
+    def last_words(self) -> np.ndarray:
+        """By word and number of further subwords: the word that ends there, or -1."""
+        ending = np.full(self.lasts[-1] + SPAN_SUBWORDS, -1)
+        ending[self.lasts] = range(len(self.lasts))
+        return ending[np.add.outer(self.firsts, range(SPAN_SUBWORDS))]
+
+
 class Window(NamedTuple):
-    """Subword ids, and the words that this window labels, each with the index of its first subword."""
+    """Subword ids, which of the text's words they label, and where in `ids` each of those begins."""
 
     ids: list[int]
-    words: list[Span]
+    words: slice
     first_subwords: list[int]
 
 
@@ -37,10 +55,10 @@ def passages(text: str) -> list[Span]:
     return [Span(*pair) for pair in pairwise([*starts[:1], *cuts, len(text)])]
 
 
-def windows(text: str, reader: SubwordSplitter) -> list[Window]:
+def windows(text: str, reader: SubwordSplitter) -> tuple[Words, list[Window]]:
     """Every word is labelled by exactly one window, in order, and has context on both sides there."""
     subwords = reader.read(text)
-    words = _words_by_first_subword(text, subwords.spans, subwords.word_ids)
+    words = _words(text, subwords.spans, subwords.word_ids)
     size = min(WINDOW_SUBWORDS, reader.capacity)
     margin = size // 6
     result = []
@@ -49,29 +67,29 @@ def windows(text: str, reader: SubwordSplitter) -> list[Window]:
         start = max(0, labelled_to - margin)
         end = start + size
         stop = len(subwords.ids) if end >= len(subwords.ids) else end - margin
-        if firsts := [index for index in range(labelled_to, stop) if index in words]:
-            spans = [words[index] for index in firsts]
-            result.append(Window(subwords.ids[start:end], spans, [index - start for index in firsts]))
+        own = slice(bisect_left(words.firsts, labelled_to), bisect_left(words.firsts, stop))
+        if firsts := words.firsts[own]:
+            result.append(Window(subwords.ids[start:end], own, [index - start for index in firsts]))
         labelled_to = stop
-    return result
+    return words, result
 
 
-def _words_by_first_subword(text: str, spans: list[Span], word_ids: list[int | None]) -> dict[int, Span]:
-    words: dict[int, Span] = {}
-    first = -1
-    for index, (start, end) in enumerate(spans):
+def _words(text: str, subwords: list[Span], word_ids: list[int | None]) -> Words:
+    spans, firsts, lasts = words = Words([], [], [])
+    for index, (start, end) in enumerate(subwords):
         start = end - len(text[start:end].lstrip())
         if start == end:
             continue
         # An uncased tokenizer leaves a final accent out of its offsets.
         if marks := _MARKS.match(text, end):
             end = marks.end()
-        if first >= 0 and (
-            start < words[first].end
-            or (word_ids[index] == word_ids[first] and _INSIDE_WORD.match(text, start))
+        if spans and (
+            start < spans[-1].end
+            or (word_ids[index] == word_ids[firsts[-1]] and _INSIDE_WORD.match(text, start))
         ):
-            words[first] = Span(words[first].start, end)
+            spans[-1], lasts[-1] = Span(spans[-1].start, end), index
         else:
-            first = index
-            words[first] = Span(start, end)
+            spans.append(Span(start, end))
+            firsts.append(index)
+            lasts.append(index)
     return words

@@ -75,13 +75,13 @@ def test_training_stops_when_the_marks_fall_and_keeps_the_best_epoch(tiny_bert):
     perfect, weights = score(CORPUS[:1], CORPUS[:1]), []
 
     def examiner(network):
-        weights.append(network.model.classifier.weight.detach().clone())
+        weights.append(network.model.classifier.classifier.weight.detach().clone())
         return replace(perfect, span=replace(perfect.span, f1=-abs(len(weights) - 4)))
 
     lessons = [Lesson(document.text, document.entities) for document in CORPUS[:4]]
     trained = train(lessons, Recipe(base=tiny_bert, epochs=9), "cpu", no_progress, examiner)
     assert (trained.kept_epoch, len(trained.marks)) == (4, 6)
-    assert trained.network.model.classifier.weight.equal(weights[3])
+    assert trained.network.model.classifier.classifier.weight.equal(weights[3])
 
 
 def test_a_run_s_lost_votes_and_failed_sentences_are_masked_until_a_person_settles_them(server, remote):

@@ -38,6 +38,20 @@ def test_long_and_empty_texts(student):
     assert unbroken.entities[-1].start == 1500
 
 
+def test_a_folder_in_format_1_has_no_span_head_and_still_tags(student):
+    import onnx
+
+    shutil.copytree(student, "old")
+    Path("old/span_head.safetensors").unlink()
+    record = json.loads(Path("old/onoma.json").read_text())
+    Path("old/onoma.json").write_text(json.dumps(record | {"format": 1, "min_score": 0.5}))
+    network = onnx.load("old/model_int8.onnx")
+    network.graph.output.pop()
+    onnx.save(network, "old/model_int8.onnx")
+    for int8 in (True, False):
+        assert spans(onoma.Tagger("old", int8=int8).tag(TEXTS[:20])) == spans(CORPUS[:20])
+
+
 def test_an_endless_iterator_streams(student):
     endless = ({"text": "orla flew to bergen", "n": number} for number in count())
     last = list(islice(onoma.Tagger(student).stream(endless), 2100))[-1]
@@ -80,7 +94,7 @@ def test_an_interrupted_run_goes_on_where_it_stopped(student):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("onoma.json", '{"format": 2}', "Upgrade Onoma"),
+        ("onoma.json", '{"format": 3}', "Upgrade Onoma"),
         ("onoma.json", "{", "is damaged"),
         ("model_int8.onnx", "cut short", "Could not load"),
         ("tokenizer.json", "{", "Could not load"),

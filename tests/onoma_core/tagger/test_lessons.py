@@ -8,9 +8,9 @@ from onoma_core.subwords import SubwordReader
 from onoma_core.tagger.bio import levels, tag_names
 from onoma_core.tagger.examples import examples, weighed
 from onoma_core.tagger.lessons import Lesson, agreement, hold_out, in_passages
-from onoma_core.tagger.likely_spans import SpanDecoder
+from onoma_core.tagger.likely_spans import Chances, SpanDecoder
 from onoma_core.tagger.students import score_on
-from onoma_core.tagger.windows import passages
+from onoma_core.tagger.windows import SPAN_SUBWORDS, Words, passages
 from tests.tiny_bert import labelled
 
 
@@ -30,10 +30,27 @@ def test_only_equal_spans_with_equal_labels_are_agreed():
 def test_disputed_words_and_later_subwords_carry_no_weight(tiny_bert):
     reader, tags = SubwordReader(tiny_bert), tag_names(["LOC"])
     taught = lesson("orla flew to new bergens", {"bergens": "LOC"}, {"orla": "LOC", "new bergens": "LOC"})
-    (example,) = examples(taught, reader, tags, 1)
-    assert example.weights[:, 0].tolist() == [0, 1, 1, 0, 1, 0]
-    assert tags[example.targets[4, 0]] == "B-LOC"
-    assert not list(examples(lesson("orla", {}, {"orla": "LOC"}), reader, tags, 1))
+    (example,) = examples(taught, reader, {"LOC": 2}, 1)
+    assert example.tags.weights[:, 0].tolist() == [0, 1, 1, 0, 1, 0]
+    assert tags[example.tags.classes[4, 0]] == "B-LOC"
+    assert not list(examples(lesson("orla", {}, {"orla": "LOC"}), reader, {"LOC": 1}, 1))
+
+
+def test_a_span_is_taught_unless_it_is_disputed_or_lies_in_disputed_words(tiny_bert):
+    taught = lesson(
+        "orla flew to new bergens", {"bergens": "LOC"}, {"orla flew": "LOC", "new bergens": "LOC"}
+    )
+    (example,) = examples(taught, SubwordReader(tiny_bert), {"LOC": 2}, 1)
+    # By first subword, then by further subwords. "bergens" is two.
+    assert example.spans.weights[:, :6].tolist() == [
+        [0, 0, 1, 1, 0, 1],
+        [0, 1, 1, 0, 1, 0],
+        [1, 1, 0, 1, 0, 0],
+        [0, 0, 0, 0, 0, 0],
+        [0, 2, 0, 0, 0, 0],
+        [0, 0, 0, 0, 0, 0],
+    ]
+    assert np.argwhere(example.spans.classes).tolist() == [[4, 1]]
 
 
 def test_votes_shift_weight_between_entities_and_not_away_from_them():
@@ -77,13 +94,24 @@ def test_held_out_lessons_share_no_text_and_spare_rare_labels():
     assert held != hold_out(common + rare, 20, seed=1)[1]
 
 
+ABC = Words([Span(0, 1), Span(2, 3), Span(4, 5)], [0, 1, 3], [0, 2, 3])
+
+
+def test_the_span_head_adds_spans_and_overrules_labels():
+    tags = np.array([[0, 1, 0, 0, 0], [1, 0, 0, 0, 0], [1, 0, 0, 0, 0]])[:, None]
+    spans = np.zeros((3, SPAN_SUBWORDS, 3))
+    spans[0, 0, 2] = spans[1, 2, 1] = 0.8
+    spans[1, 0, 1] = 1  # It ends inside a word.
+    found = SpanDecoder(tag_names("XY"), 0.5)("a b c", ABC, Chances(tags, spans))
+    assert found == [Entity(0, 1, "a", "Y", 0.6), Entity(2, 5, "b c", "X", 0.6)]
+
+
 def test_a_name_stays_whole_where_the_words_hesitate_between_labels():
     # O, B-X, I-X, B-Y, I-Y
     chances = np.array([[0, 0.9, 0, 0.1, 0], [0, 0, 0.4, 0, 0.6], [0.6, 0.4, 0, 0, 0]])[:, None]
-    words = [Span(0, 1), Span(2, 3), Span(4, 5)]
     whole = Entity(0, 3, "a b", "X", 0.65)
-    assert SpanDecoder(tag_names("XY"), 0.5)("a b c", words, chances) == [whole]
-    assert SpanDecoder(tag_names("XY"), 0.3)("a b c", words, chances) == [
+    assert SpanDecoder(tag_names("XY"), 0.5)("a b c", ABC, Chances(chances)) == [whole]
+    assert SpanDecoder(tag_names("XY"), 0.3)("a b c", ABC, Chances(chances)) == [
         whole,
         replace(whole, start=4, end=5, text="c", score=0.4),
     ]

@@ -51,8 +51,8 @@ def test_windows_label_each_whole_word_once(tiny_bert: str) -> None:
     words = ["bergens", "rain", "orla\u0308", "."] * 70
     text = " \n".join(words)
     reader = SubwordReader(tiny_bert)
-    parts = windows(text, reader)
-    assert [text[start:end] for window in parts for start, end in window.words] == words
+    found, parts = windows(text, reader)
+    assert [text[start:end] for window in parts for start, end in found.spans[window.words]] == words
     assert all(len(window.ids) <= reader.capacity for window in parts)
     assert all(window.first_subwords[0] > 0 for window in parts[1:])
 
