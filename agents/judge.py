@@ -10,8 +10,8 @@ import numpy as np
 from scipy.special import expit, softmax
 
 from agents.annotation import Outcome
+from agents.corpus_lessons import Lessons
 from agents.evidence import Evidence, Opinion, Profile, Sentence
-from agents.lessons import Lessons
 from agents.workbench import Step
 from onoma_core.documents import Entity
 from onoma_core.grounding import without_overlaps

@@ -43,6 +43,9 @@ def against_langextract(bench: Bench, python: str, repeats: int) -> None:
     def ours(file: Path, workers: list[int]) -> Timing:
         return bench.extract_in_python(file, bench.fresh(), *workers)
 
+    def joined(file: Path, workers: list[int]) -> Timing:
+        return bench.extract_in_python(file, bench.fresh(), join=True, max_chars=1000)
+
     def theirs(file: Path, workers: list[int]) -> Timing:
         script = Path(__file__).with_name("speed_langextract.py")
         return measure(python, "-P", script, file, bench.server.url, json.dumps(_EXAMPLE), *workers)
@@ -52,8 +55,13 @@ def against_langextract(bench: Bench, python: str, repeats: int) -> None:
     records, document = bench.records(300), bench.document(300)
     cases = {"Defaults": (records, []), "100 at once": (records, [100]), "As one text": (document, [])}
     for case, (file, workers) in cases.items():
-        trials: dict[str, list[tuple[Timing, list[int]]]] = {"Onoma": [], "LangExtract": []}
-        for tool, trial in [("Onoma", ours), ("LangExtract", theirs)] * repeats:
+        tools = {
+            "Onoma": ours,
+            **({"Onoma, `join`": joined} if file == document else {}),
+            "LangExtract": theirs,
+        }
+        trials: dict[str, list[tuple[Timing, list[int]]]] = {tool: [] for tool in tools}
+        for tool, trial in [*tools.items()] * repeats:
             bench.server.reset(_LATENCY)
             trials[tool].append((trial(file, workers), bench.server.counts))
         for tool, runs in trials.items():

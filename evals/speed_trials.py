@@ -89,8 +89,11 @@ class Bench:
         arguments = "--labels", LABELS, "--method", "vanilla", "--out", place / "run"
         return measure(*ONOMA, "extract", file, *arguments, *backend, *options)
 
-    def extract_in_python(self, file: Path, place: Path, concurrency: int | None = None) -> Timing:
+    def extract_in_python(
+        self, file: Path, place: Path, concurrency: int | None = None, **settings: object
+    ) -> Timing:
         """The twin of speed_langextract.py, which prints the same two figures."""
-        options = {"base_url": self.server.url, "model": "scripted", "concurrency": concurrency}
+        options: dict[str, object] = {"settings": settings}
+        options |= {"base_url": self.server.url, "model": "scripted", "concurrency": concurrency}
         options |= {"method": "vanilla", "cache": str(place / "cache"), "out": str(place / "run")}
         return measure(sys.executable, "-c", _TIMED_CALL, file, LABELS, json.dumps(options))

@@ -16,9 +16,9 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax
 from sklearn.linear_model import LogisticRegression
 
+from agents.corpus_lessons import Lessons
 from agents.evidence import Evidence, Opinion, Sentence, Values
 from agents.judge import WEIGHTS_FILE, Weights, verdict
-from agents.lessons import Lessons
 from agents.workbench import Workbench
 from evals.datasets import load_dataset, sample
 from graphs.cascade_readers import ProbabilityReader

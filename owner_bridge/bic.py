@@ -4,13 +4,13 @@ import math
 from collections.abc import Callable
 from typing import Literal
 
-Penalty = Literal["authors", "paper", "fixed"]
+Penalty = Literal["authors", "paper", "smoothed", "before-smoothing"]
 Search = Literal["ternary", "brute-force"]
 
 _AUTHORS_FOLDS = 5
-# The several views leave no clear minimum, so the types would multiply with the corpus. At this fixed n,
-# one more cluster must remove 3% of the remaining variance.
-_FIXED_POINTS = 170
+# Smoothing makes neighbours near copies of each other, so they are worth few independent points.
+# At 40, one more cluster must remove 9% of the remaining variance, and at 140 it must remove 3.5%.
+_FIXED_POINTS = {"smoothed": 40, "before-smoothing": 140}
 # Below e, a smaller sample would be penalised less, and below 1 rewarded.
 _FEWEST_POINTS = 3
 
@@ -21,7 +21,7 @@ def bic(squared_error: float, points: int, k: int, penalty: Penalty) -> float:
     For OWNER's paper it is the number of points. The authors' code computes BIC on one fold of five, which
     amounts to a fifth of that.
     """
-    counted = {"paper": points, "authors": points / _AUTHORS_FOLDS, "fixed": _FIXED_POINTS}[penalty]
+    counted = {"paper": points, "authors": points / _AUTHORS_FOLDS, **_FIXED_POINTS}[penalty]
     n = max(counted, _FEWEST_POINTS)
     return n * math.log(max(squared_error / points, 1e-12)) + k * math.log(n)
 

@@ -92,6 +92,7 @@ async def group_by_views(
         words,
         k=settings.clusters,
         search=settings.search,
+        with_raw_types=bool(names),
         seed=settings.seed,
     )
     return _named(found.clustering, found.vectors, mentions, words)

@@ -90,6 +90,7 @@ def cluster_views(
     *,
     k: int | None = None,
     search: Search = "brute-force",
+    with_raw_types: bool = False,
     seed: int = 0,
 ) -> ViewClusters:
     """Join, smooth and cluster the views. There are never more clusters than distinct strings.
@@ -105,11 +106,11 @@ def cluster_views(
         vectors,
         k=k,
         search=search,
-        penalty="fixed",
+        penalty="before-smoothing" if with_raw_types else "smoothed",
         most_clusters=_MOST_CLUSTERS,
         fit_on=anchors,
-        # Among smoothed points every further cluster gains about as much as the last, and k would be chance.
-        measure_on=space.anchors if space else None,
+        # Smoothed, an LLM's types are tight knots. Every further cluster gains alike, so k would be chance.
+        measure_on=space.anchors if space and with_raw_types else None,
         seed=seed,
     )
     if k is None:

@@ -45,7 +45,8 @@ onoma tag THIS_FOLDER INPUT --out RUN
 ```
 
 transformers loads the folder too: `pipeline("ner", "THIS_FOLDER", aggregation_strategy="first")`.{outermost}
-`{INT8}` is the same network in 8 bits, for CPUs.
+It reads only the tags, and not the span head beside them, so `onoma tag` is the more accurate.
+`{INT8}` is the whole network in 8 bits, for CPUs.
 """
 
 

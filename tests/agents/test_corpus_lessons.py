@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from agents.annotation import Outcome
+from agents.corpus_lessons import Lessons, _Ridge
 from agents.evidence import Opinion, Sentence
-from agents.lessons import Lessons, _Ridge
 from agents.proposer import Candidate, Proposal
 from agents.spelling import capitals_mark_names, spelling_cues, with_usual_capitals
 from onoma_core.documents import Span
