@@ -11,7 +11,7 @@ import numpy as np
 from scipy.special import log_softmax
 
 from agents.proposer import Candidate, Proposal
-from agents.spelling import has_capital, spelling_cues
+from agents.spelling import has_capital, is_one_plain_word, spelling_cues
 from onoma_core.labels import CUSTOMARY_ABBREVIATIONS, LabelSet
 
 # Names for the kinds of thing that are nearly always written with a capital, and for the rest.
@@ -164,7 +164,11 @@ class Profile:
         candidates, text = sentence.candidates, sentence.proposal.text
         cues = [spelling_cues(text, candidate.span) for candidate in candidates]
         spelling = {f"spelling.{name}": np.array([cue[name] for cue in cues]) for name in cues[0]}
-        spelling["spelling.one_plain_word"] = spelling["spelling.one_plain_word"] * self.cased
+        # A label with an example such as "flange" has said that plain words count.
+        wants_more = [not any(map(is_one_plain_word, label.examples)) for label in self.labels]
+        spelling["spelling.one_plain_word"] = np.outer(
+            spelling["spelling.one_plain_word"] * self.cased, wants_more
+        )
         # Lower case speaks against a label for names, and not against one for terms.
         named = self._broadness.max(axis=0) - 0.5
         spelling["spelling.lower_case"] = np.outer(spelling["spelling.lower_case"] * self.cased, named)

@@ -19,7 +19,7 @@ class Candidate:
     """`start` and `end` are the model's chances of beginning here and, if so, of writing this span.
 
     `chances` holds the log-probability of each label and, last, of no entity. `answered` and `listed`
-    are the labels from the model's answer and from a word list.
+    are the labels from the model's answer and from a word list or the labels' examples.
     """
 
     span: Span
@@ -72,7 +72,7 @@ async def propose(bench: Workbench, text: str, detected: Sequence[Entity]) -> Pr
             row,
             answered.get(span),
             found.get(span),
-            listed.get(span),
+            listed.get(span) or bench.labels.exemplified_by(text[span.start : span.end]),
         )
         for span, row in zip(own + others, chances, strict=True)
     ]

@@ -58,6 +58,10 @@ def has_capital(sentence: str, span: Span) -> bool:
     return any(map(str.isupper, sentence[max(span.start, 1) : span.end]))
 
 
+def is_one_plain_word(text: str) -> bool:
+    return text.islower() and text.isalpha()
+
+
 def is_fragment(sentence: str, span: Span) -> bool:
     cues = spelling_cues(sentence, span)
     return any(
@@ -79,7 +83,7 @@ def spelling_cues(sentence: str, span: Span) -> dict[str, bool]:
         "german_noun": may_be_a_noun,
         "german_noun_with_article": may_be_a_noun and bool(_GERMAN_ARTICLE_BEFORE.search(before)),
         "lower_case": first[:1].islower() or last[:1].islower(),
-        "one_plain_word": text.islower() and text.isalpha(),
+        "one_plain_word": is_one_plain_word(text),
         "no_letter": not any(map(str.isalpha, text)),
         "stop_word_at_edge": not ENGLISH_STOP_WORDS.isdisjoint(edges),
         "brackets": any(mark in text for mark in "()[],"),

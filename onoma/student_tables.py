@@ -8,7 +8,7 @@ from rich.text import Text
 
 from onoma.distilling import Distillation
 from onoma.terminal import console, printable
-from onoma_core.scoring import Scores
+from onoma_core.scoring import Scores, label_f1
 from onoma_core.tagger.lessons import RARE_LABEL_SENTENCES
 from onoma_core.tagger.students import Student
 
@@ -39,7 +39,7 @@ def _labels(student: Student) -> Table:
     splits = {"Agreement": student.record.agreement, "Test F1": student.test}
     measured = {name: scores for name, scores in splits.items() if scores}
     rows = [
-        [label, f"{count:,}", *(_label_f1(scores, label) for scores in measured.values())]
+        [label, f"{count:,}", *(label_f1(scores, label) for scores in measured.values())]
         for label, count in student.record.taught.items()
     ]
     return _table(["Label", "Entities taught", *measured], rows)
@@ -51,7 +51,7 @@ def _comparison(students: Mapping[str, Student]) -> Table:
         ["Passages", *(f"{student.record.training_passages:,}" for student in students.values())],
         ["Dev F1", *(_f1(student.record.agreement) for student in students.values())],
         ["Test F1", *(_f1(student.test) for student in students.values())],
-        *([f"  {label}", *(_label_f1(s.test, label) for s in students.values())] for label in labels),
+        *([f"  {label}", *(label_f1(s.test, label) for s in students.values())] for label in labels),
     ]
     return _table(["", *students], rows)
 
@@ -65,8 +65,3 @@ def _table(header: list[str], rows: list[list[str]]) -> Table:
 
 def _f1(scores: Scores | None) -> str:
     return "{:.1f} ({:.0f}–{:.0f})".format(scores.span.f1, *scores.span_interval) if scores else "-"
-
-
-def _label_f1(scores: Scores | None, label: str) -> str:
-    score = scores.per_label.get(label) if scores else None
-    return f"{score.f1:.1f}" if score and score.gold else "-"

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 _COLOURS = ("cyan", "yellow", "green", "magenta", "blue", "red")
 _SHOWN_CHARACTERS = 2000
 _SECONDS_BETWEEN_LOG_LINES = 20
+_ITEMS_TO_ESTIMATE = 64
 _CONTROL = regex.compile(r"[^\P{Cc}\n\t]|[\p{Cs}\u202a-\u202e\u2066-\u2069]")
 
 
@@ -34,6 +35,14 @@ def console() -> Console:
     return Console(markup=False, highlight=False, emoji=False, width=None if sys.stdout.isatty() else 120)
 
 
+class _TimeLeft(bars.TimeRemainingColumn):
+    """The first few items bear the loading of a model, and would predict hours."""
+
+    def render(self, task: bars.Task) -> Text:
+        is_early = task.completed < min(_ITEMS_TO_ESTIMATE, (task.total or 0) / 4)
+        return Text("-:--:--") if is_early else super().render(task)
+
+
 @contextmanager
 def progress_bars() -> Iterator[Progress]:
     """Bars with the time left, on standard error. In a log they become a line now and then."""
@@ -41,7 +50,7 @@ def progress_bars() -> Iterator[Progress]:
     columns = "{task.description}", bars.BarColumn(), bars.MofNCompleteColumn(), "time left"
     # Sentences finish in bursts, so only a long window gives a steady estimate.
     display = bars.Progress(
-        *columns, bars.TimeRemainingColumn(), console=errors, speed_estimate_period=3600, refresh_per_second=2
+        *columns, _TimeLeft(), console=errors, speed_estimate_period=3600, refresh_per_second=2
     )
 
     def stop() -> None:

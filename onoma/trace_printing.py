@@ -8,7 +8,17 @@ from rich.text import Text
 
 from onoma.terminal import console, printable
 
-_SHOWN_APART = ("agent", "messages", "samples", "usage", "votes", "voters", "demonstrations", "problem")
+_SHOWN_APART = (
+    "agent",
+    "messages",
+    "samples",
+    "usage",
+    "votes",
+    "voters",
+    "demonstrations",
+    "candidates",
+    "problem",
+)
 
 
 def show_trace(trace: dict[str, Any], *, full: bool) -> None:
@@ -49,7 +59,9 @@ def _step_lines(step: dict[str, Any], full: bool) -> Iterator[str]:
         yield "No demonstrations."
     if "votes" in step:
         votes = (f"{vote['text']}: {_readable(vote['labels'])}" for vote in step["votes"])
-        yield _block(f"Votes of {step['voters']} samples", "\n".join(votes) or "none")
+        yield _block(f"Votes, out of {step['voters']}", "\n".join(votes) or "none")
+    if isinstance(step.get("candidates"), list):
+        yield _block("Candidates", "\n".join(map(_candidate, step["candidates"])) or "none")
     for name, value in step.items():
         if name not in _SHOWN_APART and value is not None:
             heading = name.replace("_", " ").capitalize()
@@ -62,6 +74,17 @@ def _step_lines(step: dict[str, Any], full: bool) -> Iterator[str]:
             f"Tokens: {usage['prompt_tokens']} prompt, {usage['completion_tokens']} completion. "
             f"Cache hits: {usage['cache_hits']} of {usage['samples']}."
         )
+
+
+def _candidate(row: Any) -> str:
+    """The cascade's, in words. Another method may mean something else by a candidate."""
+    if not isinstance(row, dict) or not {"text", "label", "score", "kept", "start", "end"} <= row.keys():
+        return _readable(row)
+    detected = f"; the detector says {row['detected']}" if row.get("detected") else ""
+    return (
+        f"{'kept   ' if row['kept'] else 'dropped'} {row['score']:.3f}  {row['text']} | {row['label']}  "
+        f"(the model would list it with a chance of {min(row['start'], 1) * row['end']:.2f}{detected})"
+    )
 
 
 def _block(heading: str, body: str) -> str:

@@ -68,6 +68,7 @@ class LabelSet:
         self.title_rules = tuple(title_rules)
         self._by_spelling: dict[str, str] = {}
         self._shown: dict[str, str] = {}
+        self._by_example = {e.casefold(): label.name for label in self._labels[::-1] for e in label.examples}
         for label in self._labels:
             self._claim(label.name, label)
         for label in self._labels:
@@ -110,6 +111,10 @@ class LabelSet:
     def shown(self, name: str) -> str:
         """The words that stand for a label in a prompt."""
         return self._shown[name]
+
+    def exemplified_by(self, mention: str) -> str | None:
+        """The first label that has this mention among its examples, in any letter case."""
+        return self._by_example.get(mention.casefold())
 
     def resolve(self, written: str) -> str | None:
         """The label that a model meant, whatever the case, spacing or customary abbreviation."""

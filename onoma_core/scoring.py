@@ -88,6 +88,12 @@ def score_with_counts(predicted: Sequence[Document], gold: Sequence[Document]) -
     return scores, Counts(span, surface)
 
 
+def label_f1(scores: Scores | None, label: str) -> str:
+    """For a table: with the number of entities behind it, since a held-out split may have very few."""
+    score = scores.per_label.get(label) if scores else None
+    return f"{score.f1:.1f} (n={score.gold:,})" if score and score.gold else "-"
+
+
 def paired(predicted: Sequence[Document], gold: Sequence[Document]) -> Iterator[tuple[Document, Document]]:
     fix = "Give the same documents in the same order."
     if len(predicted) != len(gold):

@@ -66,13 +66,12 @@ async def known_label_of_each(
         name: known.resolve(name) or (known.names[int(np.argmax(row))] if max(row) >= _SAME_MEANING else None)
         for name, row in zip(names, similarity, strict=True)
     }
-    example_of = {example.casefold(): label.name for label in known for example in label.examples}
 
     def known_label(group: Group) -> str | None:
         votes = Counter(
             label
             for text, *types in (called[member] for member in group.members)
-            for label in dict.fromkeys([example_of.get(text.casefold()), *map(meant.get, types)])
+            for label in dict.fromkeys([known.exemplified_by(text), *map(meant.get, types)])
             if label
         )
         majority = [label for label, count in votes.most_common(1) if count > len(group.members) / 2]

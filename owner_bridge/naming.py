@@ -29,7 +29,10 @@ def name_clusters(
     A good name is likely for the cluster's mentions, and more so than for the other clusters'.
     """
     groups = [np.flatnonzero(labels == label) for label in np.unique(labels)]
-    profiles = word_profiles(labels, predicted_words)
+    # By their roots, a word that suits many mentions outweighs one that is certain for a single mention.
+    profiles = word_profiles(
+        labels, [{word: p**0.5 for word, p in words.items()} for words in predicted_words]
+    )
     totals: Counter[str] = Counter()
     for profile in profiles:
         totals.update(profile)

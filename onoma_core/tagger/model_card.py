@@ -5,6 +5,7 @@ from pathlib import Path
 import regex
 import yaml
 
+from onoma_core.scoring import label_f1
 from onoma_core.tagger.model_folder import INT8, ModelRecord, Teacher
 
 
@@ -68,9 +69,7 @@ def _agreement(record: ModelRecord) -> str:
 
 
 def _label_row(label: str, record: ModelRecord) -> str:
-    score = record.agreement.per_label.get(label) if record.agreement else None
-    figure = f"{score.f1:.1f}" if score and score.gold else "unmeasured"
-    return f"| {_code(label)} | {record.taught[label]:,} | {figure} |"
+    return f"| {_code(label)} | {record.taught[label]:,} | {label_f1(record.agreement, label)} |"
 
 
 def _code(name: str) -> str:

@@ -43,6 +43,13 @@ def test_a_word_list_proposes_and_types_but_is_in_no_prompt(server, remote, loca
     assert "unseen" not in (result.summary.folder / "traces.jsonl").read_text()
 
 
+def test_an_example_of_a_label_gets_that_label_and_the_trace_reads_as_words(cli):
+    labels = [onoma.Label("person"), onoma.Label("ship", examples=("maria lopez",))]
+    result = onoma.extract(TEXTS[0], labels, model=SMALLEST, settings={"detector": "none"})
+    assert ("Maria Lopez", "ship") in found(result)[0]
+    assert "Maria Lopez | ship  (the model would list it" in cli("trace", result.summary.folder, "1")[1]
+
+
 def test_word_lists_match_whole_words_in_their_case():
     lists = WordLists([onoma.Label("a", words=("US", "sea salt"))])
     assert lists.find("Sea\nsalt from the US is for us, not USB.") == {Span(0, 8): "a", Span(18, 20): "a"}
