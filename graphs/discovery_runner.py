@@ -75,12 +75,12 @@ async def run_discovery(
         results = zip(state["texts"], state["outcomes"], state["steps"], strict=True)
         documents = []
         for document, spans in units:
-            assembly = Assembly(nested=settings.nested, given=settings.given_spans)
+            assembly = Assembly(document, nested=settings.nested, given=settings.given_spans)
             for span, (text, outcome, steps) in zip(spans, islice(results, len(spans)), strict=True):
                 assembly.add([(span, outcome)])
                 place = {"id": document.id, "stage": "discover", "sentence": assembly.sentences}
                 writer.add_trace(place | span._asdict() | sentence_trace(text, outcome, steps))
-            documents.append(assembly.result(document))
+            documents.append(assembly.result())
             writer.add_document(documents[-1])
         for label, step in state.get("type_steps", {}).items():
             writer.add_trace(

@@ -65,7 +65,7 @@ class ResidentMethod:
         corpus = await survey_aside(source, bench.settings)
         state = await fit(self._method, bench, corpus) if self._fit is None else self._fit
         readings = read_here(self._method, Context(bench, state.get("fitted")), source(), corpus.sentences)
-        await collect(readings, bench.settings, documents.append)
+        await collect(readings, bench.settings, lambda assembly: documents.append(assembly.result()))
         return documents
 
     def _submit(self, work: Coroutine[Any, Any, Result]) -> Future[Result]:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from agents.workbench import Workbench
+from graphs.assembly import Assembly
 from graphs.method import Context, Method
 from graphs.registry import METHODS, load_method
 from graphs.session import Session, run_identity
@@ -39,9 +40,13 @@ async def run_method(
     *,
     draw_pool: Callable[[int], list[str]] | None = None,
     on_document: Callable[[Document], object] = lambda document: None,
+    most_entities: int | None = None,
     extra_record: Callable[[], dict[str, Any]] = dict,
 ) -> RunSummary:
-    """Without `draw_pool`, which gives so many unlabelled sentences, the pool comes from the input."""
+    """Without `draw_pool`, which gives so many unlabelled sentences, the pool comes from the input.
+
+    `on_document` gets at most `most_entities` of each document, and the run folder gets them all.
+    """
     method, settings, session = choose_method(name, labels, settings, session)
     corpus = await survey_aside(source, settings)
     source = as_surveyed(source, corpus, settings)
@@ -62,8 +67,10 @@ async def run_method(
         else:
             readings = read_here(method, context, source(), corpus.sentences)
 
-        def keep(document: Document) -> None:
-            writer.add_document(document)
+        def keep(assembly: Assembly) -> None:
+            document = assembly.result(most_entities)
+            is_whole = most_entities is None or len(document.entities) < most_entities
+            writer.add_document(document, None if is_whole else assembly.entities())
             on_document(document)
 
         await collect(readings, settings, keep, writer.add_trace)

@@ -102,17 +102,18 @@ def read_here(method: Method, context: Context, documents: Iterable[Document], t
 async def collect(
     readings: Readings,
     settings: Settings,
-    on_document: Callable[[Document], object],
+    on_assembled: Callable[[Assembly], object],
     on_trace: Callable[[dict[str, Any]], object] = lambda trace: None,
 ) -> None:
-    assembly = Assembly(nested=settings.nested)
+    assembly = None
     async with aclosing(readings):
         async for piece, parts in readings:
+            assembly = assembly or Assembly(piece.document, nested=settings.nested)
             placed = [part.moved(piece.span.start if piece.span else 0) for part in parts]
             for number, (span, outcome, steps) in enumerate(placed, assembly.sentences + 1):
                 place = {"id": piece.document.id, "stage": "extract", "sentence": number, **span._asdict()}
                 on_trace(place | sentence_trace(piece.document.text[span.start : span.end], outcome, steps))
             assembly.add([(part.span, part.outcome) for part in placed])
             if piece.is_last:
-                document, assembly = assembly.result(piece.document), Assembly(nested=settings.nested)
-                on_document(document)
+                on_assembled(assembly)
+                assembly = None

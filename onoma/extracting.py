@@ -85,6 +85,7 @@ async def stream_extraction(
     method: str,
     options: Options,
     on_document: Callable[[Document], object],
+    most_entities: int | None = None,
 ) -> RunSummary:
     session, settings = open_session(options), make_settings(**given_settings(options))
     return await run_method(
@@ -94,4 +95,5 @@ async def stream_extraction(
         settings,
         session,
         on_document=on_document,
+        most_entities=most_entities,
     )

@@ -8,9 +8,11 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import takewhile
+from typing import Any
 
 from onoma_core.documents import Document, Span
 from onoma_core.errors import InputError
+from onoma_core.formats.records import in_pieces
 from onoma_core.sentences import split_sentences
 from onoma_core.settings import Settings
 
@@ -65,7 +67,7 @@ def survey(documents: Iterable[Document], settings: Settings, sample_size: int) 
     sampled = False
     for document in documents:
         document_count += 1
-        fingerprint.update(_what_counts(document, settings))
+        _add_to(fingerprint, document, settings)
         for start, end in sentence_spans(document.text, settings):
             sentence_count += 1
             text = document.text[start:end]
@@ -96,7 +98,7 @@ def as_surveyed(source: Source, corpus: Survey, settings: Settings) -> Source:
     def checked() -> Iterator[Document]:
         fingerprint = hashlib.sha256()
         for document in source():
-            fingerprint.update(_what_counts(document, settings))
+            _add_to(fingerprint, document, settings)
             yield document
         if fingerprint.hexdigest() != corpus.sha256:
             raise InputError("The input changed during the run. Run again: finished answers are cached.")
@@ -104,6 +106,10 @@ def as_surveyed(source: Source, corpus: Survey, settings: Settings) -> Source:
     return checked
 
 
-def _what_counts(document: Document, settings: Settings) -> bytes:
+def _add_to(fingerprint: Any, document: Document, settings: Settings) -> None:
+    """Adds the JSON of [id, text, spans], with no whole copy of a long text."""
     spans = [entity.span for entity in document.entities] if settings.given_spans else None
-    return json.dumps([document.id, document.text, spans]).encode()
+    fingerprint.update(f'[{json.dumps(document.id)}, "'.encode())
+    for piece in in_pieces(document.text):
+        fingerprint.update(json.dumps(piece)[1:-1].encode())
+    fingerprint.update(f'", {json.dumps(spans)}]'.encode())

@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     from onoma.options import Options
 
 _SHOWN_DOCUMENTS = 10
+# More than fit into the part of a document that is printed.
+_SHOWN_ENTITIES = 2000
 
 
 @calls_a_model
@@ -47,7 +49,7 @@ def command(
         elif document.status != "ok" and len(troubled) < _SHOWN_DOCUMENTS:
             troubled.append(document)
 
-    summary = run_blocking(stream_extraction(inputs, labels, method, options, keep))
+    summary = run_blocking(stream_extraction(inputs, labels, method, options, keep, _SHOWN_ENTITIES))
     terminal.show_documents(first + troubled, sum(summary.counts.values()))
     terminal.show_summary(summary)
     return summary.ok

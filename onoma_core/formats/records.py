@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from itertools import islice
 from typing import Any, get_args
 
 import regex
@@ -12,7 +13,7 @@ from onoma_core.errors import InputError
 from onoma_core.formats.limits import MAX_CHARACTERS, check_nesting, too_long
 
 OWN_FIELDS = ("id", "text", "status", "reason", "entities")
-_ENTITIES_AT_ONCE = 1000
+_CHARACTERS_AT_ONCE, _ENTITIES_AT_ONCE = 30_000, 1000
 _SURROGATE = regex.compile(r"\p{Cs}")
 # Other programs take the first three for line ends, and UTF-8 cannot hold a surrogate.
 _UNSAFE_IN_A_LINE = regex.compile(r"[\x85\u2028\u2029\p{Cs}]")
@@ -33,19 +34,29 @@ def _entity_records(entities: Iterable[Entity]) -> list[dict[str, Any]]:
     ]
 
 
-def record_line(document: Document) -> Iterator[str]:
-    """The document's line of JSONL. A long one comes in pieces, as its record takes many times its size."""
-    entities = document.entities
-    if len(entities) <= _ENTITIES_AT_ONCE:
+def record_line(document: Document, entities: Iterator[Entity] | None = None) -> Iterator[str]:
+    """The document's line of JSONL, with `entities` if they are given.
+
+    A long one comes in pieces, as its record takes many times its size.
+    """
+    if entities is None and len(document.text) <= _CHARACTERS_AT_ONCE:
         yield json_line(to_record(document))
         return
-    # The quotes of a text are escaped, and other fields come later, so this finds the record's own key.
-    before, key, after = json_line(to_record(replace(document, entities=()))).partition('"entities": [')
-    yield from (before, key)
-    for start in range(0, len(entities), _ENTITIES_AT_ONCE):
-        items = json_line(_entity_records(entities[start : start + _ENTITIES_AT_ONCE]))[1:-2]
-        yield f", {items}" if start else items
-    yield after
+    # Quotes in strings are escaped, and the input's fields come later, so these find the record's own keys.
+    before, key, rest = json_line(to_record(replace(document, text="", entities=()))).partition('"text": "')
+    yield before + key
+    yield from (json_line(piece)[1:-2] for piece in in_pieces(document.text))
+    before, key, rest = rest.partition('"entities": [')
+    yield before + key
+    entities, comma = entities or iter(document.entities), ""
+    while some := _entity_records(islice(entities, _ENTITIES_AT_ONCE)):
+        yield comma + json_line(some)[1:-2]
+        comma = ", "
+    yield rest
+
+
+def in_pieces(text: str) -> Iterator[str]:
+    return (text[start : start + _CHARACTERS_AT_ONCE] for start in range(0, len(text), _CHARACTERS_AT_ONCE))
 
 
 def from_record(record: object, place: str, default_id: str, *, gold: bool) -> Document:

@@ -3,6 +3,7 @@
 import errno
 import json
 from collections import Counter
+from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from time import monotonic
@@ -10,7 +11,7 @@ from typing import Any, Self
 
 from filelock import FileLock, Timeout
 
-from onoma_core.documents import Document
+from onoma_core.documents import Document, Entity
 from onoma_core.errors import InputError, StorageError
 from onoma_core.formats.records import json_line, record_line
 from onoma_core.runs.folder import (
@@ -140,9 +141,10 @@ class RunWriter:
                     size += len(line)
         return size
 
-    def add_document(self, document: Document) -> None:
+    def add_document(self, document: Document, entities: Iterator[Entity] | None = None) -> None:
+        """`entities`, if given, stand for the document's own."""
         self.statuses[document.status] += 1
-        self._files[ENTITIES].writelines(record_line(document))
+        self._files[ENTITIES].writelines(record_line(document, entities))
 
     def add_trace(self, trace: dict[str, Any]) -> None:
         self._files[TRACES].write(json_line(trace))

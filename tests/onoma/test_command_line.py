@@ -1,3 +1,4 @@
+import hashlib
 import json
 import subprocess
 import sys
@@ -178,3 +179,13 @@ def test_a_run_is_scored_without_its_traces_and_damaged_ones_are_named(cli, extr
     assert "line 1 is not a trace" in cli("score", "run", "run/entities.jsonl")[1]
     Path("run/traces.jsonl").unlink()
     assert cli("score", "run", "run/entities.jsonl")[0] == 0
+
+
+def test_a_long_document_has_all_its_entities_and_the_identity_of_a_short_one(cli, extract):
+    text = "Orla rang Tavish in Cork é. " * 1200
+    Path("notes.txt").write_text(text, encoding="utf-8")
+    assert cli(*extract, "--method", "vanilla", "--out", "run")[0] == 0
+    record = json.loads(Path("run/entities.jsonl").read_bytes())
+    assert (record["text"], [e["text"] for e in record["entities"]]) == (text, list(KNOWN) * 1200)
+    identity = hashlib.sha256(json.dumps(["notes.txt", text, None]).encode()).hexdigest()
+    assert json.loads(Path("run/run.json").read_text())["input"]["sha256"] == identity

@@ -56,9 +56,11 @@ def test_a_folder_in_use_is_refused(options):
         onoma.extract("Orla left.", "PER", out="run", **options)
 
 
-def test_a_langsmith_variable_switches_no_tracing_on(options, server, monkeypatch):
+def test_a_langsmith_variable_switches_no_tracing_on(options, server, monkeypatch, request):
     from langsmith.utils import get_env_var, tracing_is_enabled
 
+    # Even if this test fails, later ones must not find tracing on, and send their runs to the real host.
+    request.addfinalizer(get_env_var.cache_clear)
     monkeypatch.setenv("LANGSMITH_TRACING", "true")
     monkeypatch.setenv("LANGSMITH_ENDPOINT", server.url)
     get_env_var.cache_clear()
@@ -66,7 +68,6 @@ def test_a_langsmith_variable_switches_no_tracing_on(options, server, monkeypatc
     onoma.extract(
         "Orla left.", "PER", progress=lambda *_: lambda: seen.append(tracing_is_enabled()), **options
     )
-    get_env_var.cache_clear()
     assert seen == [True, False]
 
 

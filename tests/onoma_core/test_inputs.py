@@ -228,9 +228,9 @@ def test_a_record_survives_its_line(text, note):
 def test_a_long_record_written_in_pieces_is_the_same_line():
     text = '"entities": [\u2028' * 2500
     entities = tuple(Entity(n, n + 14, text[n : n + 14], "X") for n in range(0, len(text), 14))
-    document = Document('"entities": [', text, entities, meta={"more": {"entities": []}})
+    document = Document('"text": "entities": [', text, entities, meta={"more": {"entities": []}})
     pieces = list(record_line(document))
-    assert (len(pieces), "".join(pieces)) == (6, json_line(to_record(document)))
+    assert (len(pieces), "".join(pieces)) == (8, json_line(to_record(document)))
 
 
 def test_a_users_fields_with_our_names_are_all_kept(write):
