@@ -58,7 +58,11 @@ def against_the_pipeline(model: str, file: Path, gold: list[Document], scratch: 
 
 
 def _with_answer(document: Document, answer: list[dict[str, Any]]) -> Document:
-    entities = (Entity(e["start"], e["end"], e["word"], e["entity_group"]) for e in answer)
+    # Some tokenizers count the space before a word as part of it.
+    starts = (e["start"] + document.text[e["start"]].isspace() for e in answer)
+    entities = (
+        Entity(s, e["end"], e["word"], e["entity_group"]) for s, e in zip(starts, answer, strict=True)
+    )
     return replace(document, entities=tuple(entities))
 
 

@@ -12,7 +12,6 @@ from onoma_core.errors import (
     OnomaError,
     StorageError,
 )
-from onoma_core.garbage import without_cycle_collection
 
 if TYPE_CHECKING:
     from evals.analysis import Analysis
@@ -89,5 +88,4 @@ __all__ = [
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'onoma' has no attribute {name!r}")
-    with without_cycle_collection():
-        return getattr(import_module(_HOMES[name]), name)
+    return getattr(import_module(_HOMES[name]), name)

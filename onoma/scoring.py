@@ -1,6 +1,8 @@
 """`score`: the analysis of `onoma eval`, for any predictions and any gold."""
 
-from collections.abc import Mapping
+import gc
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +16,6 @@ from graphs.registry import DISCOVERY_METHODS
 from onoma.sources import Inputs, as_source
 from onoma_core.documents import Document
 from onoma_core.errors import InputError
-from onoma_core.garbage import without_cycle_collection
 from onoma_core.runs.folder import ENTITIES, is_run, read_record
 
 
@@ -36,7 +37,7 @@ def score(
         named = {str(predicted) if isinstance(predicted, str | Path) else "predicted": predicted}
     if not named:
         raise InputError("There are no predictions. Give a file, a run folder or documents.")
-    with without_cycle_collection():
+    with _without_cycle_collection():
         truth = _gold(gold, next(iter(named.values())))
         paired = {
             name: pair_documents(_read(side), truth, name, common=common) for name, side in named.items()
@@ -109,3 +110,15 @@ def _scored(
         spending=spending_of(record) if whole else None,
         folder=Path(side) if whole else None,
     )
+
+
+@contextmanager
+def _without_cycle_collection() -> Iterator[None]:
+    """Documents hold no cycles, and searching a million of their parts for one takes a third of the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
