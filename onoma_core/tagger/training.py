@@ -71,7 +71,7 @@ def train(
     _freeze_lower_layers(classifier, recipe.freeze)
     model = TaggerModel(classifier, with_span_head=with_span_head)
     heads = [*classifier.classifier.parameters()]
-    if model.span_head:
+    if model.span_head and rows:
         heads += model.span_head.parameters()
         typical = reader.inputs([row.ids for row in rows[:: ceil(len(rows) / _TYPICAL_ROWS)]], "cpu")
         with torch.no_grad():
