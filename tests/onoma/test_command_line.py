@@ -189,3 +189,32 @@ def test_a_long_document_has_all_its_entities_and_the_identity_of_a_short_one(cl
     assert (record["text"], [e["text"] for e in record["entities"]]) == (text, list(KNOWN) * 1200)
     identity = hashlib.sha256(json.dumps(["notes.txt", text, None]).encode()).hexdigest()
     assert json.loads(Path("run/run.json").read_text())["input"]["sha256"] == identity
+
+
+@pytest.fixture
+def evaluate(extract):
+    """The arguments that score a labelled file through the scripted server."""
+    gold = {"text": "Orla left.", "entities": [{"start": 0, "end": 4, "label": "PER"}]}
+    Path("gold.jsonl").write_text(json.dumps(gold))
+    return ["eval", "--dataset", "gold.jsonl", *extract[-4:], "--out", "run"]
+
+
+def test_a_sweep_that_cannot_finish_is_refused_before_it_pays(cli, evaluate, server):
+    status, printed = cli(*evaluate, "--method", "vanilla,owner", "--set", "detector=none")
+    assert (status, "needs a detector" in printed, server.calls) == (2, True, [])
+
+
+def test_no_page_report_or_export_gives_away_or_replaces_what_is_the_users(cli, evaluate):
+    assert cli(*evaluate, "--method", "vanilla")[0] == 0
+    assert cli("view", "run", "--export", "page.html")[0] == 0
+    assert str(Path.cwd()) not in Path("page.html").read_text(encoding="utf-8")
+    Path("errors.png").write_text("mine")
+    assert (cli("score", "run", "gold.jsonl", "--out", ".")[0], Path("errors.png").read_text()) == (2, "mine")
+    assert "a second file named" in cli("export", "run", "--to", "label-studio", "--out", "t.xml")[1]
+
+
+def test_a_discovery_with_labels_in_short_form_is_still_exported(cli, extract):
+    assert cli("discover", "notes.txt", "--method", "uniner-open", *extract[-4:], "--out", "run")[0] == 0
+    Path("run/labels.yaml").write_text("labels: [ORG, LOC]")
+    assert cli("view", "run", "--export", "page.html")[0] == 0
+    assert "cannot be edited here" in Path("page.html").read_text(encoding="utf-8")

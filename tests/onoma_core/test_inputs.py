@@ -2,6 +2,7 @@ import gzip
 import io
 import json
 import os
+import sys
 import threading
 import tracemalloc
 from pathlib import Path
@@ -237,3 +238,9 @@ def test_a_users_fields_with_our_names_are_all_kept(write):
     own = {"status": "open", "input_status": "new", "entities": ["Anna"]}
     (document,) = read(write("a.jsonl", json_line({"text": "Anna left."} | own)))
     assert document.meta == {"input_input_status": "open", "input_status": "new", "input_entities": ["Anna"]}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+def test_a_file_name_that_is_not_utf8_gives_an_id_that_can_be_read_back(write):
+    (document,) = read(write(os.fsdecode(b"caf\xe9.txt"), "Orla left."))
+    assert from_record(json.loads(json_line(to_record(document))), "", "", gold=True) == document
