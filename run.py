@@ -32,7 +32,9 @@ def set_up() -> None:
     if stamp.exists():
         return
     print(f"Installing into {ENVIRONMENT}. This happens once, and takes a few minutes.", file=sys.stderr)
-    venv.create(ENVIRONMENT, with_pip=True)
+    # Making it again would copy Python onto itself, if it is active or was made with links.
+    if not shutil.which("pip", path=PROGRAMS):
+        venv.create(ENVIRONMENT, with_pip=True)
     install = [PROGRAMS / "python", "-m", "pip", "install", "--quiet", "-c", ROOT / "constraints.txt"]
     if platform.system() == "Linux" and not shutil.which("nvidia-smi"):
         # PyPI's build brings gigabytes of CUDA. If this index is out of reach, the next step takes that one.
