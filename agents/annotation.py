@@ -14,7 +14,6 @@ from onoma_core.llm.requests import Answer, Message, Request
 from onoma_core.llm.tables import Table
 from prompts.answers import Reading, read_mentions
 from prompts.entities import entity_table
-from prompts.shown import with_shown
 
 OTHER_LABEL = "the label is not in the label set"
 
@@ -46,27 +45,6 @@ async def annotate(
 ) -> Annotation:
     table = table or entity_table(text, bench.labels, may_reject=bench.style == "lines")
     return await annotate_by(bench, agent, text, bench.request(chat, table, samples))
-
-
-async def annotate_after_examples(
-    bench: Workbench,
-    agent: str,
-    text: str,
-    chat: tuple[Message, ...],
-    samples: int,
-    table: Table | None = None,
-) -> tuple[Annotation, tuple[Message, ...]]:
-    """Shows the user's examples first, and halves them until the model can hold the chat that is returned."""
-    examples = every = bench.settings.examples
-    while True:
-        shown = with_shown(chat, examples, bench.labels, bench.style)
-        annotation = await annotate(bench, agent, text, shown, samples, table)
-        if not (annotation.too_long and examples):
-            break
-        examples = examples[: len(examples) // 2]
-    if examples != every:
-        annotation.step["problem"] = only_kept(len(examples), "examples")
-    return annotation, shown
 
 
 def only_kept(count: int, things: str) -> str:

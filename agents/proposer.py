@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from agents.annotation import Outcome, annotate_after_examples
+from agents.annotation import Outcome
+from agents.self_annotator import annotate_after
 from agents.span_search import SpanSearch, UnansweredError
 from agents.workbench import Step, Workbench
 from onoma_core.documents import Entity, Span
@@ -46,7 +47,7 @@ async def propose(bench: Workbench, text: str, detected: Sequence[Entity]) -> Pr
     chat = annotation_chat(text, bench.labels, bench.style, nested=bench.settings.nested, judged=True)
     # Here the model must label all that it writes down: rejecting a span is the judge's job.
     table = entity_table(text, bench.labels)
-    annotation, chat = await annotate_after_examples(bench, "self-annotator", text, chat, 1, table)
+    annotation, chat = await annotate_after(bench.settings.examples, bench, text, chat, 1, table)
     if annotation.outcome.status == "failed":
         return Proposal(text, annotation.outcome, [annotation.step])
     answered = {entity.span: entity.label for entity in annotation.outcome.entities}

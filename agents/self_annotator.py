@@ -1,21 +1,48 @@
 """Labels unlabelled sentences by vote, and selects those that may serve as demonstrations."""
 
+from collections.abc import Sequence
 from statistics import fmean
 
-from agents.annotation import Annotation, annotate, annotate_after_examples
+from agents.annotation import Annotation, annotate, only_kept
 from agents.workbench import Workbench
 from onoma_core.documents import Mention
+from onoma_core.examples import Example
 from onoma_core.grounding import without_overlaps
+from onoma_core.llm.requests import Message
+from onoma_core.llm.tables import Table
 from onoma_core.settings import Settings
 from prompts.cmas import Demonstration
 from prompts.entities import annotation_chat
+from prompts.shown import with_shown
 
 
 async def self_annotate(bench: Workbench, text: str, samples: int, *, few_shot: bool = True) -> Annotation:
     chat = annotation_chat(text, bench.labels, bench.style, nested=bench.settings.nested)
-    if few_shot:
-        return (await annotate_after_examples(bench, "self-annotator", text, chat, samples))[0]
-    return await annotate(bench, "self-annotator", text, chat, samples)
+    annotation, _ = await annotate_after(
+        bench.settings.examples if few_shot else (), bench, text, chat, samples
+    )
+    return annotation
+
+
+async def annotate_after(
+    examples: Sequence[Example],
+    bench: Workbench,
+    text: str,
+    chat: tuple[Message, ...],
+    samples: int,
+    table: Table | None = None,
+) -> tuple[Annotation, tuple[Message, ...]]:
+    """Shows the examples first, and halves them until the model can hold the chat that is returned."""
+    kept = len(examples)
+    while True:
+        shown = with_shown(chat, examples[:kept], bench.labels, bench.style)
+        annotation = await annotate(bench, "self-annotator", text, shown, samples, table)
+        if not (annotation.too_long and kept):
+            break
+        kept //= 2
+    if kept < len(examples):
+        annotation.step["problem"] = only_kept(kept, "examples")
+    return annotation, shown
 
 
 def as_demonstration(annotation: Annotation, settings: Settings) -> Demonstration | None:

@@ -103,16 +103,18 @@ async def collect(
     readings: Readings,
     settings: Settings,
     on_assembled: Callable[[Assembly], object],
-    on_trace: Callable[[dict[str, Any]], object] = lambda trace: None,
+    on_trace: Callable[[dict[str, Any]], object] | None = None,
 ) -> None:
     assembly = None
     async with aclosing(readings):
         async for piece, parts in readings:
             assembly = assembly or Assembly(piece.document, nested=settings.nested)
             placed = [part.moved(piece.span.start if piece.span else 0) for part in parts]
-            for number, (span, outcome, steps) in enumerate(placed, assembly.sentences + 1):
-                place = {"id": piece.document.id, "stage": "extract", "sentence": number, **span._asdict()}
-                on_trace(place | sentence_trace(piece.document.text[span.start : span.end], outcome, steps))
+            if on_trace:
+                for number, (span, outcome, steps) in enumerate(placed, assembly.sentences + 1):
+                    place = {"id": piece.document.id, "stage": "extract", "sentence": number}
+                    text = piece.document.text[span.start : span.end]
+                    on_trace(place | span._asdict() | sentence_trace(text, outcome, steps))
             assembly.add([(part.span, part.outcome) for part in placed])
             if piece.is_last:
                 on_assembled(assembly)

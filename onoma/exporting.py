@@ -16,10 +16,9 @@ from onoma_core.extras import require
 from onoma_core.formats.exports.job import Job
 from onoma_core.formats.exports.registry import FORMATS
 from onoma_core.formats.exports.rows import ENTITY_COLUMNS, document_row, entity_rows
-from onoma_core.formats.file_lists import is_run
 from onoma_core.formats.highlighting import SHOWN_DOCUMENTS, highlighted_html
 from onoma_core.formats.records import OWN_FIELDS
-from onoma_core.runs.folder import read_record
+from onoma_core.runs.folder import is_run, read_record
 from onoma_core.runs.reviews import Review, reviewed_documents
 
 Results = str | Path | Document | Iterable[Document]

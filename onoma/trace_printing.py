@@ -8,17 +8,7 @@ from rich.text import Text
 
 from onoma.terminal import console, printable
 
-_SHOWN_APART = (
-    "agent",
-    "messages",
-    "samples",
-    "usage",
-    "votes",
-    "voters",
-    "demonstrations",
-    "candidates",
-    "problem",
-)
+_SHOWN_APART = ("agent", "messages", "samples", "usage", "votes", "voters", "demonstrations", "problem")
 
 
 def show_trace(trace: dict[str, Any], *, full: bool) -> None:
@@ -60,13 +50,11 @@ def _step_lines(step: dict[str, Any], full: bool) -> Iterator[str]:
     if "votes" in step:
         votes = (f"{vote['text']}: {_readable(vote['labels'])}" for vote in step["votes"])
         yield _block(f"Votes, out of {step['voters']}", "\n".join(votes) or "none")
-    if isinstance(step.get("candidates"), list):
-        yield _block("Candidates", "\n".join(map(_candidate, step["candidates"])) or "none")
     for name, value in step.items():
         if name not in _SHOWN_APART and value is not None:
             heading = name.replace("_", " ").capitalize()
             if value and isinstance(value, list) and isinstance(value[0], dict):
-                yield _block(heading, "\n".join(map(_readable, value)))
+                yield _block(heading, "\n".join(map(_row, value)))
             else:
                 yield f"{heading}: {_readable(value)}"
     if usage := step.get("usage"):
@@ -76,8 +64,8 @@ def _step_lines(step: dict[str, Any], full: bool) -> Iterator[str]:
         )
 
 
-def _candidate(row: Any) -> str:
-    """The cascade's, in words. Another method may mean something else by a candidate."""
+def _row(row: Any) -> str:
+    """A candidate of the cascade in words, and any other row field by field."""
     if not isinstance(row, dict) or not {"text", "label", "score", "kept", "start", "end"} <= row.keys():
         return _readable(row)
     detected = f"; the detector says {row['detected']}" if row.get("detected") else ""

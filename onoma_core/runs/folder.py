@@ -88,7 +88,7 @@ def stream_of_run(folder: Path, name: str) -> Path:
     return file if file.exists() else file_of_run(folder, partial_file(file).name)
 
 
-def _whole_lines(file: Path) -> Iterator[bytes]:
+def whole_lines(file: Path) -> Iterator[bytes]:
     with file.open("rb") as lines:
         yield from (line for line in lines if line.endswith(b"\n"))
 
@@ -97,7 +97,7 @@ def read_traces(folder: Path) -> Iterator[dict[str, Any]]:
     """None, if the run was shared without them."""
     read_record(folder)
     file = stream_of_run(folder, TRACES)
-    for number, line in enumerate(_whole_lines(file) if file.exists() else (), 1):
+    for number, line in enumerate(whole_lines(file) if file.exists() else (), 1):
         try:
             yield json.loads(line)
         except ValueError as error:
@@ -113,4 +113,4 @@ def read_cache_keys(folder: Path) -> set[str]:
     runs = [file.parent for file in folder.glob(f"**/{RECORD}")] or [folder]
     for run in runs:
         read_record(run)
-    return {line.decode().strip() for run in runs for line in _whole_lines(stream_of_run(run, KEYS))}
+    return {line.decode().strip() for run in runs for line in whole_lines(stream_of_run(run, KEYS))}

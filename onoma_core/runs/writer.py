@@ -31,6 +31,7 @@ from onoma_core.runs.folder import (
     is_edited,
     partial_file,
     read_record,
+    whole_lines,
     write_beside,
     write_json,
 )
@@ -131,14 +132,10 @@ class RunWriter:
     def _whole_documents(self) -> int:
         """Counts the documents before the first damaged line, and returns their size in bytes."""
         size = 0
-        with (
-            suppress(FileNotFoundError, ValueError),
-            partial_file(self.folder / ENTITIES).open("rb") as lines,
-        ):
-            for line in lines:
-                if line.endswith(b"\n"):
-                    self.statuses[json.loads(line)["status"]] += 1
-                    size += len(line)
+        with suppress(FileNotFoundError, ValueError):
+            for line in whole_lines(partial_file(self.folder / ENTITIES)):
+                self.statuses[json.loads(line)["status"]] += 1
+                size += len(line)
         return size
 
     def add_document(self, document: Document, entities: Iterator[Entity] | None = None) -> None:
